@@ -15,11 +15,11 @@ from numpy.typing import ArrayLike
 from ..errors import InputError, whole
 from .compile import Floats
 
-# %% ../../nbs/numerics/tensors.ipynb #10d2c0ae
+# %% ../../nbs/numerics/tensors.ipynb #dd9c5ab0
 def contract(left: ArrayLike, right: ArrayLike, modes: int | None = None) -> Floats:
     """Sum the product of two tensors over the last `modes` modes of `left` and the first of `right`.
 
-    By default all of `right`'s modes are summed, so covariates (T, p1, p2) and coefficients (p1, p2) give T means.
+    By default all modes of `right` are summed: covariates (T, p1, p2) and coefficients (p1, p2) give T means.
     """
     first, second = np.asarray(left, float), np.asarray(right, float)
     modes = second.ndim if modes is None else whole("modes", modes, 0)
