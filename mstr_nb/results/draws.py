@@ -5,9 +5,10 @@
 # %% auto #0
 __all__ = ['Draws', 'residuals', 'log_densities', 'log_sum_exp']
 
-# %% ../../nbs/results/draws.ipynb #5d6a2f9f
+# %% ../../nbs/results/draws.ipynb #f05267e9
 from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -21,7 +22,7 @@ from .terms import pooled, term_draws
 if TYPE_CHECKING:
     from mstr_nb.results.fit import Fit
 
-# %% ../../nbs/results/draws.ipynb #7283a440
+# %% ../../nbs/results/draws.ipynb #bedbf983
 @dataclass(frozen=True, eq=False)
 class Draws:
     "S draws of all that the likelihood depends on, for K regimes, N equations and U units."
@@ -58,6 +59,11 @@ class Draws:
         return Draws(
             self.intercept[chosen], coef, self.cov[chosen], self.df[chosen], self.transition[chosen], *effects
         )
+
+    @cached_property
+    def cov_root(self) -> Floats:
+        "(S, K, N, N) The lower Cholesky factors of the covariances."
+        return np.ascontiguousarray(np.linalg.cholesky(self.cov), float)
 
     def means(self, design: Design) -> Floats:
         "(S, K, N, n) The mean of each row of `design`, without any time effect."

@@ -40,7 +40,7 @@ def _log_backward(law: PathLaw, log_move: Floats, log_density: Floats, out: Floa
                     )
             out[k, t] = total
 
-# %% ../../nbs/states/smoother.ipynb #870a8a46
+# %% ../../nbs/states/smoother.ipynb #0cc0e90d
 @kernel
 def _add_young_runs(entry: Floats, length: int, past: Floats, future: Floats, out: Floats) -> None:
     """For one regime, add to `out[t]` the runs that are at most `length` dates old at t.
@@ -85,7 +85,7 @@ def _log_forward(law: PathLaw, log_density: Floats) -> Floats:
 
 @kernel
 def _log_weights(law: PathLaw, log_forward: Floats, past: Floats, future: Floats, out: Floats) -> None:
-    "The log weight of the paths through (k, t), with the log densities `past` before t and `future` after it."
+    "The log weight of the paths through (k, t), with log densities `past` before t and `future` after it."
     regimes, dates = past.shape
     length, log_move = law.min_length, log_transitions(law)
     varies, entry, stays = int(log_move.shape[0] > 1), np.empty(dates), np.zeros(past.shape)
