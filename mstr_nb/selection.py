@@ -32,7 +32,7 @@ from .states.markov import Markov
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
-# %% ../nbs/selection.ipynb #7f2e011b
+# %% ../nbs/selection.ipynb #21ecbe53
 @dataclass(frozen=True, repr=False, eq=False)
 class Comparison:
     """Models ranked by one score. It displays as its table.
@@ -61,7 +61,7 @@ class Comparison:
         return self.fits[self.best]
 
     def plot(self, axes: Any = None) -> "Figure":
-        "Each model's difference from the best, with two standard errors either side. Hollow means unreliable."
+        "Each model's difference from the best, with two standard errors either side; hollow if unreliable."
         table = self.table.iloc[[list(self.table.index).index(name) for name in self.fits]]
         figure, (panel,) = make_axes(axes, size=(6.5, 0.6 + 0.32 * len(table)))
         rows, difference = np.arange(len(table)), table["difference"]
@@ -165,7 +165,7 @@ def compare(
     estimates = (estimate for _, estimate in scored)
     return _rank(dict(zip(fits, zip(fits.values(), estimates, strict=True), strict=True)), criterion)
 
-# %% ../nbs/selection.ipynb #68976b0d
+# %% ../nbs/selection.ipynb #3e102513
 def _counts(name: str, values: int | Iterable[int] | None, minimum: int) -> list[int]:
     listed = [] if values is None else values if isinstance(values, Iterable) else [values]
     return [whole(name, value, minimum) for value in listed]
@@ -216,7 +216,7 @@ def select(
 ) -> Comparison:
     """Fit variants of a model side by side, and rank them.
 
-    With nothing to vary, it tries one to three regimes, or none to two breaks, or up to the model's own number.
+    By default it tries one to three regimes, or none to two breaks, or up to the model's own number.
 
     Parameters
     ----------

@@ -81,7 +81,7 @@ def _worst_element(variable: xr.DataArray) -> tuple[str, float, Any]:
     )
     return f"{variable.name}" + f"[{labels}]" * bool(where), r_hat[where], variable.to_numpy()[:, :, *where]
 
-# %% ../../nbs/results/plots.ipynb #96be3a80
+# %% ../../nbs/results/plots.ipynb #4974700b
 @dataclass(frozen=True, repr=False)
 class Plots:
     """The plots of a fit, reached as `fit.plot`.
@@ -93,7 +93,7 @@ class Plots:
     fit: "Fit"
 
     def regimes(self, equation: str | None = None, kind: str = "smoothed", axes: Any = None) -> "Figure":
-        "y over a background that is divided, on each date, by the regimes' probabilities. A panel per equation."
+        "y over a background divided by each date's regime probabilities. A panel per equation."
         probabilities = _binned(self.fit.regime_probabilities(kind))
         edges = np.vstack([np.zeros(len(probabilities)), probabilities.to_numpy().T]).cumsum(axis=0)
         figure, panels = _response_panels(self.fit, equation, axes)
@@ -194,7 +194,8 @@ class Plots:
         """The coefficients of each regime.
 
         Tensors are heat maps, a panel per equation and regime, with a dot where the interval that holds
-        `level` excludes zero. Tables, and any `terms` chosen as for `paths`, are intervals, a panel per equation.
+        `level` excludes zero. Tables, and any `terms` chosen as for `paths`, are drawn as intervals, with
+        a panel per equation.
         """
         check_share("level", level)
         positions = chosen_equations(self.fit, equation)

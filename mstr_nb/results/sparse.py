@@ -38,9 +38,9 @@ def _weighted_rows(design: Design, equation: int, probability: Floats) -> Floats
     X = X * np.sqrt(weight)
     return np.linalg.qr(X, mode="r") if X.shape[0] > X.shape[1] else X
 
-# %% ../../nbs/results/sparse.ipynb #75c5d02e
+# %% ../../nbs/results/sparse.ipynb #87de4160
 def sparsest(rows: Floats, mean: Floats, unshrunk: Bools, budget: float) -> Floats:
-    "The first refitted solution on the adaptive lasso's path with |rows (mean - solution)|^2 within `budget`."
+    "The first refit along the adaptive lasso's path that has |rows (mean - refit)|^2 within `budget`."
     from sklearn.exceptions import ConvergenceWarning
     from sklearn.linear_model import lars_path
 

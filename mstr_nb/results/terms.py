@@ -88,12 +88,12 @@ def describe(draws: Floats, level: float) -> pd.DataFrame:
         rows[:, 2:5] = block[:, low] * (1 - weight) + block[:, np.minimum(low + 1, count - 1)] * weight
     return pd.DataFrame(out, columns=["mean", "sd", "lower", "median", "upper", "prob_positive"])
 
-# %% ../../nbs/results/terms.ipynb #bea320bf
+# %% ../../nbs/results/terms.ipynb #c2870c99
 TermFilter: TypeAlias = str | re.Pattern[str] | Sequence[str | re.Pattern[str]]
 
 
 def matching_terms(names: Sequence[str], wanted: TermFilter) -> list[int]:
-    "The positions of the `names` that equal a wanted string, or else contain it, or match a compiled pattern."
+    "The positions of the `names` that equal a wanted string, or else contain it, or match a pattern."
     positions: list[int] = []
     for each in [wanted] if isinstance(wanted, str | re.Pattern) else wanted:
         pattern = each if isinstance(each, re.Pattern) else re.compile(re.escape(str(each)))
