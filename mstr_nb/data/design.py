@@ -25,7 +25,7 @@ if TYPE_CHECKING:
     from mstr_nb.data.formulas import Formula
     from mstr_nb.data.future import Future
 
-# %% ../../nbs/data/design.ipynb #808859d5
+# %% ../../nbs/data/design.ipynb #293b1f59
 @dataclass(frozen=True, eq=False)
 class Equation:
     "One response's covariates."
@@ -38,6 +38,7 @@ class Equation:
     unshrunk: Bools  # (P,) whether it is exempt from the shrinkage prior
     filled: Bools  # (n,) rows whose lags reach a missing y: X holds placeholders there, and y is NaN
     recipe: Recipe | None = None
+    altered_lags: bool = False  # X holds lags of a response that the recipe no longer reproduces
 
     @property
     def shape(self) -> tuple[int, ...]:
@@ -49,7 +50,7 @@ class Equation:
         "The names of the P columns, such as `gdp[3]`."
         return term_names(self.dims, self.coords)
 
-# %% ../../nbs/data/design.ipynb #fd7507b0
+# %% ../../nbs/data/design.ipynb #510c9496
 @dataclass(frozen=True, eq=False, repr=False)
 class Design:
     "Responses, covariates and their labels: n rows on T dates, for N equations."
@@ -158,6 +159,7 @@ class Design:
             y=np.concatenate([self.y, later.y]),
             dates=self.dates.append(later.dates).rename(self.dates.name),
             starts=np.concatenate([self.starts, later.starts[1:] + self.starts[-1]]),
+            units=later.units,
             unit=np.concatenate([self.unit, later.unit]),
             Z=np.concatenate([self.Z, later.Z]),
             formula=self.formula and later.formula and self.formula.append(later.formula),

@@ -5,7 +5,8 @@
 # %% auto #0
 __all__ = ['UNNAMED_UNITS', 'Source', 'as_source', 'find_keys', 'lookup', 'positions', 'Layout', 'lay_out']
 
-# %% ../../nbs/data/rows.ipynb #2a798519
+# %% ../../nbs/data/rows.ipynb #f910887d
+from collections.abc import Container
 from dataclasses import dataclass
 from typing import Any
 
@@ -18,7 +19,7 @@ from .tables import Table, as_pandas, as_table
 from ..errors import InputError, listing, suggestion
 from ..numerics.compile import Ints
 
-# %% ../../nbs/data/rows.ipynb #fe92e436
+# %% ../../nbs/data/rows.ipynb #eb49f19b
 @dataclass(frozen=True, eq=False)
 class Source:
     "One of the user's inputs, with the columns and index levels that `time` and `entity` name set apart."
@@ -29,13 +30,15 @@ class Source:
     original: Any
 
 
-def as_source(data: Any, owner: str, prefix: str, time: Any, entity: Any) -> Source:
-    "`data` as a `Source`."
+def as_source(
+    data: Any, owner: str, prefix: str, time: Any, entity: Any, keep: Container[str] = ()
+) -> Source:
+    "`data` as a `Source`. The columns in `keep` stay in its table even if they are keys."
     data, keys = as_pandas(data), {}
     for role, name in ("time", time), ("entity", entity):
         if isinstance(name, str) and isinstance(data, (pd.Series, pd.DataFrame)):
             if isinstance(data, pd.DataFrame) and name in data.columns:
-                keys[role], data = pd.Index(data[name]), data.drop(columns=name)
+                keys[role], data = pd.Index(data[name]), data if name in keep else data.drop(columns=name)
             elif name in data.index.names:
                 keys[role] = data.index.get_level_values(name)
     return Source(owner, as_table(data, owner, prefix), keys, data)
@@ -138,7 +141,7 @@ def _refuse_absent(places: Ints, labels: pd.Index, wanted: pd.Index, owner: str,
             f"{owner} lacks {(places < 0).sum():,} of the rows of {of}, first {absent}. Cut {of} to match."
         )
 
-# %% ../../nbs/data/rows.ipynb #7696c1bc
+# %% ../../nbs/data/rows.ipynb #b223ef7e
 @dataclass(frozen=True, eq=False)
 class Layout:
     "The n rows of a design, sorted by date and unit."
@@ -150,8 +153,8 @@ class Layout:
     rows: list[Ints]  # for each source, its row for each of the n
 
 
-def lay_out(sources: list[Source], time: Any, entity: Any) -> Layout:
-    "Sort the rows of the first source, and find them in the others."
+def lay_out(sources: list[Source], time: Any, entity: Any, partial: bool = False) -> Layout:
+    "Sort the rows of the first source, and find them in the others. With `partial`, an absent row is -1."
     first, index = sources[0], sources[0].table.rows
     for other in sources[1:]:
         if index is None and other.table.rows is not None:
@@ -187,11 +190,11 @@ def lay_out(sources: list[Source], time: Any, entity: Any) -> Layout:
             continue
         places = lookup(labels, wanted, other.owner)[order]
         skip = int(np.argmax(places >= 0)) if has_recipe(other.original) else 0
-        if (places[skip:] < 0).any():
+        if (places[skip:] < 0).any() and not partial:
             _refuse_absent(places[skip:], labels, wanted[order][skip:], other.owner, first.owner)
         rows.append(places)
-        lagged_dates += [labels] if has_recipe(other.original) else []
-    skip = max(int(np.argmax(places >= 0)) for places in rows)
+        lagged_dates += [labels] if has_recipe(other.original) and (places >= 0).any() else []
+    skip = 0 if partial else max(int(np.argmax(places >= 0)) for places in rows)
     dates, date = dates[date[skip] :], date[skip:] - date[skip]
 
     full = calendar(dates)
