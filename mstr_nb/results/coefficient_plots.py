@@ -78,7 +78,7 @@ def draw_intervals(fit: "Fit", chosen: list[tuple[str, str, Floats]], level: flo
     regime_legend(panels[0], range(regimes))
     return figure
 
-# %% ../../nbs/results/coefficient_plots.ipynb #3542dca5
+# %% ../../nbs/results/coefficient_plots.ipynb #5f65d423
 def _label_ticks(axis: Any, labels: Sequence[str], most: int) -> None:
     ticks = range(0, len(labels), math.ceil(len(labels) / most))
     axis.set_ticks(ticks, [plain(labels[tick]) for tick in ticks])
@@ -100,10 +100,9 @@ def draw_tensors(fit: "Fit", positions: list[int], level: float, axes: Any) -> "
         down = [", ".join(map(str, labels)) for labels in product(*equation.coords[:-1])]
         for regime, panel in enumerate(own):
             image = panel.imshow(means[regime], "RdBu_r", aspect="auto", vmin=-reach, vmax=reach)
+            line, column = np.nonzero(clear[regime])
             dot = min(20.0, (60 / max(means.shape[1:])) ** 2)
-            panel.scatter(
-                *np.nonzero(clear[regime])[::-1], s=dot, color=INK, edgecolor="w", linewidth=dot / 40
-            )
+            panel.scatter(column, line, s=dot, color=INK, edgecolor="w", linewidth=dot / 40)
             _label_ticks(panel.xaxis, [str(label) for label in equation.coords[-1]], 8)
             _label_ticks(panel.yaxis, down, 16)
             panel.set_xlabel(plain(equation.dims[-1]))
@@ -112,7 +111,7 @@ def draw_tensors(fit: "Fit", positions: list[int], level: float, axes: Any) -> "
         figure.colorbar(image, ax=own, label=f"effect on {plain(equation.name)}", pad=0.02, aspect=12)
     return figure
 
-# %% ../../nbs/results/coefficient_plots.ipynb #66a5437f
+# %% ../../nbs/results/coefficient_plots.ipynb #97db2227
 def density_ellipse(pairs: Floats, level: float) -> Floats:
     "Points around the ellipse that holds `level` of the (draw, 2) `pairs`."
     centre = pairs.mean(axis=0)
@@ -134,7 +133,7 @@ def _draw_pairs(panel: "Axes", draws: Floats, base: int, level: float) -> None:
                 panel.fill(across, up, facecolor="#80808014", edgecolor="0.7", linewidth=0.5)
         shades = LinearSegmentedColormap.from_list("", ["white", regime_colour(regime), "black"])
         colours = shades(np.linspace(0.15, 0.8, pairs.shape[2]))
-        panel.scatter(*pairs.mean(axis=0), c=colours, s=20, zorder=3)
+        panel.scatter(pairs[:, 0].mean(axis=0), pairs[:, 1].mean(axis=0), c=colours, s=20, zorder=3)
     middle = float(draws[:, base].mean())
     panel.axline((middle, middle), slope=1, color=INK, linewidth=0.8, linestyle="--")
 

@@ -81,7 +81,7 @@ def _worst_element(variable: xr.DataArray) -> tuple[str, float, Any]:
     )
     return f"{variable.name}" + f"[{labels}]" * bool(where), r_hat[where], variable.to_numpy()[:, :, *where]
 
-# %% ../../nbs/results/plots.ipynb #4974700b
+# %% ../../nbs/results/plots.ipynb #2a3a9cbc
 @dataclass(frozen=True, repr=False)
 class Plots:
     """The plots of a fit, reached as `fit.plot`.
@@ -125,7 +125,7 @@ class Plots:
         x, width = date_axis(panel, table.index), float(np.clip(300 / len(table), 1.2, 10))
         stacked = table.to_numpy().cumsum(axis=1).T
         for regime, (share, top) in enumerate(zip(table.to_numpy().T, stacked, strict=True), start=1):
-            label = plain(f"regime {regime} starts: {date_label(table.index[share.argmax()])}")
+            label = plain(f"regime {regime} starts: {date_label(table[regime].idxmax())}")
             seen, colour = share > 0, regime_colour(regime)
             panel.vlines(x[seen], (top - share)[seen], top[seen], colour, linewidth=width, label=label)
         panel.plot(x[[0, -1]], [0, 0], alpha=0)  # show the whole sample

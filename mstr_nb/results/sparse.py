@@ -21,7 +21,7 @@ from .terms import by_equation, check_share, term_draws
 if TYPE_CHECKING:
     from mstr_nb.results.fit import Fit
 
-# %% ../../nbs/results/sparse.ipynb #3f9a36bd
+# %% ../../nbs/results/sparse.ipynb #eac48745
 def _weighted_rows(design: Design, equation: int, probability: Floats) -> Floats:
     "A matrix R such that |R b| is the size of the fitted values of b in a regime with these probabilities."
     observed = np.isfinite(design.y[:, equation])
@@ -36,7 +36,7 @@ def _weighted_rows(design: Design, equation: int, probability: Floats) -> Floats
         sums = pd.DataFrame(np.hstack([weight, weight * X])).groupby(group).transform("sum").to_numpy()
         X = X - sums[:, 1:] / sums[:, :1]
     X = X * np.sqrt(weight)
-    return np.linalg.qr(X, mode="r") if X.shape[0] > X.shape[1] else X
+    return np.asarray(np.linalg.qr(X, mode="r")) if X.shape[0] > X.shape[1] else X
 
 # %% ../../nbs/results/sparse.ipynb #87de4160
 def sparsest(rows: Floats, mean: Floats, unshrunk: Bools, budget: float) -> Floats:

@@ -40,7 +40,7 @@ def _join_labels(posterior: xr.Dataset, exact: xr.Dataset) -> xr.Dataset:
     }
     return posterior.assign_coords(labels).rename({name: unquote(str(name)) for name in posterior.variables})
 
-# %% ../../nbs/results/storage.ipynb #1ba2c111
+# %% ../../nbs/results/storage.ipynb #5cb19d52
 FORMAT, FORMAT_VERSION = "mstr_nb fit", 1
 
 
@@ -74,7 +74,7 @@ def _check_format(header: dict[Any, Any], path: Path) -> None:
         raise InputError(f"{path} is not a fit written by Fit.save().")
     if header["format_version"] > FORMAT_VERSION:
         raise InputError(
-            f"{path} is in format {header['format_version']}, and this version of mstr_nb reads formats up to "
+            f"{path} is in format {header['format_version']}, and this mstr_nb reads formats up to "
             f"{FORMAT_VERSION}. Upgrade mstr_nb to load it."
         )
 
