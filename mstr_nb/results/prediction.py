@@ -26,8 +26,8 @@ def predict(fit: "Fit", y: Any, X: Any = None) -> Forecast:
     values = one_step(*starting_point(fit, later), later, fit.run.seed, len(fit.design.dates))
     return labelled(fit, later, values, joint=False)
 
-# %% ../../nbs/results/prediction.ipynb #b1e84955
+# %% ../../nbs/results/prediction.ipynb #5e9032e4
 def update(fit: "Fit", y: Any, X: Any = None) -> "Fit":
-    "A fit whose filter has also seen the dates of `y`. The parameters' draws, and `fit` itself, are unchanged."
+    "A fit whose filter has also seen the dates of `y`. The parameters' draws are held."
     later = fit.design.later(y, X)
     return replace(fit, absorbed=later if fit.absorbed is None else fit.absorbed.append(later))
