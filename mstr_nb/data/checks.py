@@ -63,7 +63,7 @@ def settle_gaps(design: Design) -> Design:
         )
     return design
 
-# %% ../../nbs/data/checks.ipynb #40d41a12
+# %% ../../nbs/data/checks.ipynb #b425ec65
 def check_responses(design: Design) -> None:
     "Refuse a response that has no noise to explain: empty, constant, a copy of another, or a column of X."
     seen = ~np.isnan(design.y)
@@ -112,11 +112,11 @@ def check_effects(design: Design) -> None:
             raise InputError(f"effects='{design.effects}' absorbs the response '{equation.name}': {reason}.")
         if len(lost := np.flatnonzero(absorbed(equation.X, rows, *codes, design.effects))):
             raise InputError(
-                f"effects='{design.effects}' absorbs {listing(equation.terms[j] for j in lost)}: {reason}, so "
-                "the data say nothing of its coefficient. Drop it, or use random=['1'] in place of fixed effects."
+                f"effects='{design.effects}' absorbs {listing(equation.terms[j] for j in lost)}: {reason}, "
+                "so the data say nothing of its coefficient. Drop it, or choose other effects."
             )
 
-# %% ../../nbs/data/checks.ipynb #b0b79a73
+# %% ../../nbs/data/checks.ipynb #a0030500
 CONSTANT_RUN = 10
 
 
@@ -128,8 +128,8 @@ def warn_about_constants(design: Design) -> None:
         constant = [j for j in suspects if (design.intercept or X[0, j] == 0) and (X[:, j] == X[0, j]).all()]
         if constant:
             warn(
-                f"X is constant in {listing(equation.terms[j] for j in constant)}. The data cannot tell such a "
-                "coefficient from the intercept, so it comes from the prior. Drop the column.",
+                f"X is constant in {listing(equation.terms[j] for j in constant)}. The data say nothing of "
+                "such a coefficient, so it comes from the prior. Drop the column.",
                 DataWarning,
             )
     by_unit = np.argsort(design.unit, kind="stable")
@@ -163,7 +163,7 @@ def warn_about_outliers(design: Design) -> None:
             others = f", and is extreme in {len(wild) - 1:,} more rows" if len(wild) > 1 else ""
             warn(
                 f"The response '{name}' has an outlier: it is {column[worst]:g} at "
-                f"{date_label(design.row_index[worst])}{others}. Under Gaussian noise that may take a regime of "
-                "its own. Correct it, set it to NaN, or pass noise=StudentT().",
+                f"{date_label(design.row_index[worst])}{others}. Under Gaussian noise that may take a "
+                "regime of its own. Correct it, set it to NaN, or pass noise=StudentT().",
                 DataWarning,
             )

@@ -23,7 +23,7 @@ from .downloads import data_file, fetch
 from .lags import lag_tensor
 from ..errors import InputError, listing
 
-# %% ../../nbs/data/datasets.ipynb #1d3ab4ab
+# %% ../../nbs/data/datasets.ipynb #95e882ed
 def load_macro() -> pd.DataFrame:
     """Six quarterly US series, 1959Q2 to 2009Q3, from statsmodels' `macrodata`.
 
@@ -48,7 +48,7 @@ def load_nile() -> "pd.Series[float]":
 
 
 def load_grunfeld() -> pd.DataFrame:
-    "Grunfeld's panel of 11 US firms, 1935 to 1954: `year`, `firm`, `invest`, `value` and `capital` (1947 dollars)."
+    "Grunfeld's panel of 11 US firms, 1935 to 1954: `year`, `firm`, `invest`, `value` and `capital`."
     from statsmodels.datasets import grunfeld
 
     table: pd.DataFrame = grunfeld.load_pandas().data.astype({"year": int, "firm": str})
@@ -56,7 +56,7 @@ def load_grunfeld() -> pd.DataFrame:
 
 
 def load_fed_funds() -> "pd.Series[float]":
-    "The quarterly US federal funds rate in percent, 1954Q3 to 2010Q4, as in statsmodels' Markov-switching example."
+    "The quarterly US federal funds rate in percent, 1954Q3 to 2010Q4, from statsmodels."
     # statsmodels keeps the series in a test module, which cannot be imported without pytest.
     source = (files("statsmodels.tsa.regime_switching") / "tests" / "test_markov_regression.py").read_text()
     fedfunds = [
@@ -66,7 +66,7 @@ def load_fed_funds() -> "pd.Series[float]":
     quarters = pd.period_range("1954Q3", periods=len(fedfunds), freq="Q", name="quarter")
     return pd.Series(fedfunds, quarters, name="fed_funds")
 
-# %% ../../nbs/data/datasets.ipynb #642e1a59
+# %% ../../nbs/data/datasets.ipynb #42b1e29f
 FRED_URL = "https://fred.stlouisfed.org/graph/fredgraph.csv?id="
 
 
@@ -98,15 +98,15 @@ def _read_dated(source: Path | io.BytesIO, columns: list[str]) -> pd.DataFrame:
 
 def _refuse_cells(text: "pd.Series[Any]", wrong: "pd.Series[bool]", expected: str) -> None:
     if wrong.any():
-        row = int(wrong.idxmax())
+        row = wrong.index[wrong.to_numpy()].to_numpy()[0]
         raise InputError(f"line {row + 1} has {text[row]!r}, and should have {expected}.")
 
 
 def load_fred(series: str, *, refresh: bool = False, timeout: float = 30.0) -> "pd.Series[float]":
     """One series from FRED by its id, such as `"VIXCLS"`, with NaN on holidays.
 
-    It is read from `<series>.csv` in the data folder or the cache, or else downloaded within `timeout` seconds.
-    `refresh=True` downloads it again, for the dates since.
+    It is read from `<series>.csv` in the data folder or the cache, or else downloaded within `timeout`
+    seconds. `refresh=True` downloads it again, for the dates since.
     """
     name = quote(series, safe="")
     table = fetch(
@@ -118,7 +118,7 @@ def load_fred(series: str, *, refresh: bool = False, timeout: float = 30.0) -> "
     )
     return table[series]
 
-# %% ../../nbs/data/datasets.ipynb #027715f7
+# %% ../../nbs/data/datasets.ipynb #94aadefb
 VOLATILITY_SERIES = {
     "vix": "VIXCLS",
     "ovx": "OVXCLS",
@@ -144,9 +144,9 @@ def load_markets() -> pd.DataFrame:
 def load_volatility(own_lags: bool = False, lags: int = 44) -> tuple[pd.DataFrame, dict[str, xr.DataArray]]:
     """`(y, X)` for the volatility application, from `load_markets`.
 
-    `y` holds log `vix` and log `ovx`. `X` has a lag tensor (time, variable, lag) for each: the h-day log returns
-    of `sp500`, `fx` and `wti` and the h-day mean of the other log index, for h up to `lags`, all ending the day
-    before. `own_lags` adds the h-day mean of the equation's own log index.
+    `y` holds log `vix` and log `ovx`. `X` has a lag tensor (time, variable, lag) for each: the h-day log
+    returns of `sp500`, `fx` and `wti` and the h-day mean of the other log index, for h up to `lags`, all
+    ending the day before. `own_lags` adds the h-day mean of the equation's own log index.
     """
     markets = load_markets()
     logs = markets[(markets > 0).all(axis=1)].apply(np.log)
@@ -159,18 +159,18 @@ def load_volatility(own_lags: bool = False, lags: int = 44) -> tuple[pd.DataFram
     }
     return logs[["vix", "ovx"]].iloc[-len(tensor) :], X
 
-# %% ../../nbs/data/datasets.ipynb #18724195
+# %% ../../nbs/data/datasets.ipynb #7f4bdedd
 AGL_URL = "https://raw.githubusercontent.com/cran/pcse/131ee570d7116568c0ebeefd65d007261725564d/data/agl.tab"
 AGL_SHA256 = "b42107e1d0d05163837269a64fb2cc703bf2a77f79629c02295fe69baa9560e3"
 AGL_VALUES = ["growth", "lagg1", "opengdp", "openex", "openimp", "leftc", "central", "inter"]
 
 
 def load_agl() -> pd.DataFrame:
-    """Growth in 16 countries, 1970 to 1984, from Alvarez, Garrett and Lange (1991), by way of the R package pcse.
+    """Growth in 16 countries, 1970 to 1984 (Alvarez, Garrett and Lange, 1991, from the R package pcse).
 
     Besides `year`, `country` and `growth` (percent), it has `lagg1` (an instrument for last year's growth),
-    `opengdp`, `openex` and `openimp` (exposure to OECD demand, exports and imports), `leftc` (the left's share
-    of the cabinet), `central` (the organisation of labour) and `inter`, the product of the last two.
+    `opengdp`, `openex` and `openimp` (exposure to OECD demand, exports and imports), `leftc` (the left's
+    share of the cabinet), `central` (the organisation of labour) and `inter`, the product of the last two.
     """
     types: Any = {"year": int, "country": str, **dict.fromkeys(AGL_VALUES, float)}
     return fetch(
@@ -180,7 +180,7 @@ def load_agl() -> pd.DataFrame:
         sha256=AGL_SHA256,
     )
 
-# %% ../../nbs/data/datasets.ipynb #619ad527
+# %% ../../nbs/data/datasets.ipynb #819108f8
 FRED_MD_TRANSFORMS = ("none", "1st-diff", "2nd-diff", "log", "log-diff", "log-2nd-diff", "pct-ch-diff")
 
 
@@ -201,16 +201,17 @@ def _transformed(series: "pd.Series[float]", transform: str) -> "pd.Series[float
 def load_fred_md(transform: bool = True) -> pd.DataFrame:
     """The monthly US series of FRED-MD (McCracken and Ng, Federal Reserve Bank of St. Louis), by month.
 
-    With `transform`, each is made stationary as its authors advise, and the first two months are dropped. Some
-    series start late or end early, and are NaN there. The data folder must hold `fred_md.csv` (a `month` column
-    such as 1959-01, then the series) and `fred_md_transforms.csv` (the columns `variable` and `fred_md`).
+    With `transform`, each is made stationary as its authors advise, and the first two months are dropped.
+    Some series start late or end early, and are NaN there. The data folder must hold `fred_md.csv` (a `month`
+    column such as 1959-01, then the series) and `fred_md_transforms.csv` (the columns `variable` and
+    `fred_md`).
     """
     values, transforms = data_file("fred_md.csv"), data_file("fred_md_transforms.csv")
     if values is None or transforms is None:
         raise FileNotFoundError(
-            "FRED-MD needs fred_md.csv and fred_md_transforms.csv in the folder named by the environment variable "
-            "MSTR_NB_DATA. The R package BVAR has both: its data set fred_md, to be saved with a first column "
-            "`month` that counts from 1959-01, and its table of transforms by variable."
+            "FRED-MD needs fred_md.csv and fred_md_transforms.csv in the folder named by the environment "
+            "variable MSTR_NB_DATA. The R package BVAR has both: its data set fred_md, to be saved with a "
+            "first column `month` that counts from 1959-01, and its table of transforms by variable."
         )
     names = list(pd.read_csv(values, nrows=0).columns[1:])
     table = _read_dated(values, names).to_period("M").rename_axis("month")

@@ -95,7 +95,7 @@ def date_order(dates: pd.Index, owner: str) -> np.ndarray[Any, Any]:
         )
     return dates.argsort()
 
-# %% ../../nbs/data/dates.ipynb #36365bff
+# %% ../../nbs/data/dates.ipynb #26bdff41
 def _ticks(dates: pd.Index) -> np.ndarray[Any, Any] | None:
     "The dates as whole numbers of periods, years or months, if they are."
     if isinstance(dates, pd.PeriodIndex):
@@ -114,11 +114,11 @@ def _from_ticks(dates: pd.Index, first: int, step: int, count: int) -> pd.Index:
     start, name = dates[first], dates.name
     if isinstance(dates, pd.PeriodIndex):
         ordinals = start.ordinal + step * np.arange(count)
-        return pd.PeriodIndex.from_ordinals(ordinals, freq=dates.freq, name=name)  # type: ignore[attr-defined,no-any-return,unused-ignore]
+        return pd.PeriodIndex.from_ordinals(ordinals, freq=dates.freqstr, name=name)
     if isinstance(dates, pd.DatetimeIndex):
         move = pd.offsets.MonthEnd if dates.is_month_end.all() else lambda n: pd.DateOffset(months=n)
         return pd.DatetimeIndex([start + move(step * k) for k in range(count)], name=name).as_unit(dates.unit)
-    return pd.Index(start + step * np.arange(count), name=name)
+    return pd.RangeIndex(start, start + step * count, step, name=name)
 
 
 def calendar(dates: pd.Index) -> pd.Index:
@@ -136,7 +136,7 @@ def calendar(dates: pd.Index) -> pd.Index:
         return dates
     return _from_ticks(dates, 0, step, count)
 
-# %% ../../nbs/data/dates.ipynb #1fed0f87
+# %% ../../nbs/data/dates.ipynb #50acca05
 def next_dates(dates: pd.Index, steps: int) -> pd.Index:
     "The `steps` dates that follow the sorted `dates`, in the same type of index."
     recent = dates[-500:]
@@ -152,7 +152,8 @@ def next_dates(dates: pd.Index, steps: int) -> pd.Index:
         following = pd.date_range(recent[-1], periods=steps + 1, freq=frequency, name=dates.name)
         return following[following > recent[-1]][:steps].as_unit(recent.unit)
     usual = pd.Series(recent).diff().median()
-    return pd.Index([recent[-1] + usual * k for k in range(1, steps + 1)], name=dates.name)
+    later: pd.Index = pd.Index([recent[-1] + usual * k for k in range(1, steps + 1)], name=dates.name)
+    return later
 
 
 def _frequency(dates: pd.DatetimeIndex) -> Any:

@@ -50,7 +50,7 @@ class Equation:
         "The names of the P columns, such as `gdp[3]`."
         return term_names(self.dims, self.coords)
 
-# %% ../../nbs/data/design.ipynb #510c9496
+# %% ../../nbs/data/design.ipynb #b702cdab
 @dataclass(frozen=True, eq=False, repr=False)
 class Design:
     "Responses, covariates and their labels: n rows on T dates, for N equations."
@@ -101,7 +101,9 @@ class Design:
         if self.units is None:
             return self.dates if len(self.dates) == len(self.y) else self.dates[self.date_of_row]
         names = [self.dates.name or "time", self.units.name or "unit"]
-        return pd.MultiIndex([self.dates, self.units], [self.date_of_row, self.unit], names=names)  # type: ignore[list-item,unused-ignore]
+        levels: Any = [self.dates, self.units]
+        codes: Any = [self.date_of_row, self.unit]
+        return pd.MultiIndex(levels, codes, names=names)
 
     def _with_covariates(self, make: Callable[[int, Equation], Equation], **changes: Any) -> "Design":
         "A design whose equations come from `make`, which is called once for each distinct X."
@@ -136,7 +138,7 @@ class Design:
         )
 
     def split(self, start: int, origin: int, stop: int) -> tuple["Design", "Design"]:
-        "The windows before and from `origin`. A formula's centres, scales and knots come from the first alone."
+        "The windows before and from `origin`. A formula's transforms learn from the first alone."
         whole_span = self.window(start, stop)
         if whole_span.formula is not None:
             whole_span = whole_span.formula.relearned(whole_span, origin - start)

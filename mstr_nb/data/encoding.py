@@ -20,7 +20,7 @@ from .formulas import Formula
 from .recipes import Recipe
 from ..errors import InputError
 
-# %% ../../nbs/data/encoding.ipynb #88139abc
+# %% ../../nbs/data/encoding.ipynb #186c8715
 def _plain(label: Any) -> Any:
     "A label as JSON has it. Types that JSON lacks become text."
     label = label.item() if isinstance(label, np.generic) else label
@@ -71,7 +71,7 @@ def decode_index(values: np.ndarray[Any, Any], about: dict[str, Any]) -> pd.Inde
     "The index that `encode_index` described."
     name, kind = _label(about["name"]), about["kind"]
     if kind == "period":
-        return pd.PeriodIndex.from_ordinals(values, freq=about["freq"], name=name)  # type: ignore[attr-defined,no-any-return,unused-ignore]
+        return pd.PeriodIndex.from_ordinals(values, freq=about["freq"], name=name)
     if kind == "timedelta":
         return pd.TimedeltaIndex(values.view(f"m8[{about['unit']}]"), freq=about["freq"], name=name)
     if kind == "datetime":
@@ -81,11 +81,11 @@ def decode_index(values: np.ndarray[Any, Any], about: dict[str, Any]) -> pd.Inde
                 zone if isinstance(zone, str) else timezone(timedelta(seconds=zone))
             )
         return pd.DatetimeIndex(stamps, freq=about["freq"], name=name)
-    if kind == "number":
-        return pd.Index(values, name=name)
-    return pd.Index([_label(label) for label in about["labels"]], name=name, tupleize_cols=False)
+    labels: Any = values if kind == "number" else [_label(label) for label in about["labels"]]
+    index: pd.Index = pd.Index(labels, name=name, tupleize_cols=False)
+    return index
 
-# %% ../../nbs/data/encoding.ipynb #e617f8ae
+# %% ../../nbs/data/encoding.ipynb #7382a65c
 _CLASSES = {each.__name__: each for each in (Design, Equation, Recipe, Formula)}
 
 
@@ -123,7 +123,7 @@ def _decode(plain: Any, dataset: xr.Dataset, arrays: dict[str, Any]) -> Any:
             return np.empty(shape, dtype)
         case {"array": name, "dtype": dtype}:
             if name not in arrays:
-                arrays[name] = np.require(dataset[name].values, dtype, "CW")
+                arrays[name] = np.require(dataset[name].values, dtype, ["C", "W"])
             return arrays[name]
         case {"index": about, "values": values}:
             return decode_index(part(values), about)

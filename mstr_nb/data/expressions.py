@@ -17,8 +17,9 @@ from .dates import date_label
 from .tables import numeric_frame, refuse_text
 from ..errors import InputError
 
-# %% ../../nbs/data/expressions.ipynb #43680000
-_NUMPY = "abs arcsinh arctan cbrt ceil clip cos exp expm1 floor log log10 log1p log2 maximum minimum power sign sin sqrt square tanh where"
+# %% ../../nbs/data/expressions.ipynb #6a3c07af
+_NUMPY = """abs arcsinh arctan cbrt ceil clip cos exp expm1 floor log log10 log1p log2 maximum minimum power
+    sign sin sqrt square tanh where"""
 ROWWISE = {
     "I",
     "Q",
@@ -77,8 +78,8 @@ def checked_names(factor: Any, is_response: bool) -> list[tuple[str, str]]:
                 visit(child, "compared" if isinstance(node, ast.Compare) else use)
         else:
             raise InputError(
-                f"A formula cannot use `{ast.unparse(node)}`{' in a response' * is_response}. Compute that term as a "
-                "column of data. A column's name goes in backticks if it has dots or spaces."
+                f"A formula cannot use `{ast.unparse(node)}`{' in a response' * is_response}. Compute that "
+                "term as a column of data. A column's name goes in backticks if it has dots or spaces."
             )
 
     try:
@@ -88,7 +89,7 @@ def checked_names(factor: Any, is_response: bool) -> list[tuple[str, str]]:
     visit(tree.body, "computed")
     return [(name, "response") for name, _ in found] if is_response else found
 
-# %% ../../nbs/data/expressions.ipynb #36d711ef
+# %% ../../nbs/data/expressions.ipynb #762e0e42
 _NUMBER_LIKE = r"[^\w]*(?:[A-Z]{3} )?\d[\d\W]*(?:[eE][-+]?\d+|[A-Za-z]{0,3})|.*\d{4}.*"
 
 
@@ -102,9 +103,8 @@ def usable_column(column: "pd.Series[Any]", use: str, known: bool) -> "pd.Series
         if distinct.str.fullmatch(_NUMBER_LIKE).mean() >= 0.5 or len(distinct) > max(12, len(present) // 3):
             refuse_text(column, "data")
         if distinct.duplicated().any():
-            raise InputError(
-                f"Column '{column.name}' has '{distinct[distinct.duplicated()].iloc[0]}' with and without spaces."
-            )
+            twice = distinct[distinct.duplicated()].iloc[0]
+            raise InputError(f"Column '{column.name}' has '{twice}' with and without spaces.")
     if use == "category" or ((is_text or is_category) and use in ("bare", "compared")):
         values = (
             column.cat.remove_unused_categories()

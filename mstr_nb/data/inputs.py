@@ -176,7 +176,7 @@ def _read(y: Any, X: Any, time: Any, entity: Any) -> Design:
     equations = tuple(replace(each, **read[source]) for each, source in zip(bare, sources, strict=True))
     return replace(design, equations=equations)
 
-# %% ../../nbs/data/inputs.ipynb #0f6f3807
+# %% ../../nbs/data/inputs.ipynb #817ad1c8
 def build_design(
     y: Any,
     X: Any = None,
@@ -193,8 +193,8 @@ def build_design(
 ) -> Design:
     """Match, check and copy the data of a model.
 
-    `y` is (n,) or (n, N). `X` is (n, p1, ..., pM), or a dict of such by equation, or None. `time` and `entity`
-    name columns or index levels of either, or give one value per row. The other options are those of
+    `y` is (n,) or (n, N). `X` is (n, p1, ..., pM), or a dict of such by equation, or None. `time` and
+    `entity` name columns or index levels of either, or give one value per row. The other options are those of
     `SwitchingRegression`. `heavy_tails` says that the noise law expects outliers, and `groups` gives further
     names to sets of columns.
     """

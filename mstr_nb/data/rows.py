@@ -19,7 +19,7 @@ from .tables import Table, as_pandas, as_table
 from ..errors import InputError, listing, suggestion
 from ..numerics.compile import Ints
 
-# %% ../../nbs/data/rows.ipynb #eb49f19b
+# %% ../../nbs/data/rows.ipynb #430e2edb
 @dataclass(frozen=True, eq=False)
 class Source:
     "One of the user's inputs, with the columns and index levels that `time` and `entity` name set apart."
@@ -85,7 +85,9 @@ def _from_levels(index: pd.MultiIndex, found: dict[str, pd.Index], owner: str) -
     levels = [index.get_level_values(level) for level in range(index.nlevels)]
     levels = [level for level in levels if level.name not in taken]
     if not found:
-        dated = [level for level in levels if isinstance(level, (pd.DatetimeIndex, pd.PeriodIndex))]
+        dated: list[pd.Index] = [
+            level for level in levels if isinstance(level, (pd.DatetimeIndex, pd.PeriodIndex))
+        ]
         dated = dated or [level for level in levels if level.name in ("time", "date", "year")]
         found = {"time": dated[0]} if len(dated) == 1 else {}
         levels = [level for level in levels if level is not found.get("time")]
@@ -95,7 +97,7 @@ def _from_levels(index: pd.MultiIndex, found: dict[str, pd.Index], owner: str) -
         )
     return {"time": levels[0], "entity": levels[0], **found}
 
-# %% ../../nbs/data/rows.ipynb #c546474e
+# %% ../../nbs/data/rows.ipynb #22ad0e57
 def lookup(labels: pd.Index, wanted: pd.Index, owner: str) -> Ints:
     "The position in `labels` of each of `wanted`, or -1."
     if labels.equals(wanted):
@@ -117,7 +119,7 @@ def lookup(labels: pd.Index, wanted: pd.Index, owner: str) -> Ints:
 def positions(
     labels: pd.Index | None, size: int, wanted: pd.Index | None, count: int, owner: str, of: str
 ) -> Ints:
-    "The row of an input with `size` rows for each of the `count` rows of another, by label if both have them."
+    "Which of an input's `size` rows is each of another's `count` rows, by label if both have labels."
     if labels is None or wanted is None:
         if size != count:
             raise InputError(
@@ -141,7 +143,7 @@ def _refuse_absent(places: Ints, labels: pd.Index, wanted: pd.Index, owner: str,
             f"{owner} lacks {(places < 0).sum():,} of the rows of {of}, first {absent}. Cut {of} to match."
         )
 
-# %% ../../nbs/data/rows.ipynb #b223ef7e
+# %% ../../nbs/data/rows.ipynb #85181725
 @dataclass(frozen=True, eq=False)
 class Layout:
     "The n rows of a design, sorted by date and unit."
@@ -166,7 +168,7 @@ def lay_out(sources: list[Source], time: Any, entity: Any, partial: bool = False
     when, who = find_keys(sources, index, time, entity)
     kept = np.arange(len(when))
     if when.hasnans:  # the empty rows that spreadsheets leave
-        kept = np.flatnonzero(when.notna() | ~np.isnan(first.table.take(kept)).all(axis=1))
+        kept = np.flatnonzero(np.asarray(when.notna()) | ~np.isnan(first.table.take(kept)).all(axis=1))
         when, who = when[kept], None if who is None else who[kept]
     if not len(kept):
         raise InputError(f"{first.owner} has no row with a date.")

@@ -17,14 +17,14 @@ from numpy.typing import ArrayLike
 from ..errors import InputError, one_of, positive, whole
 from ..numerics.compile import Floats, Ints
 
-# %% ../../nbs/data/simulate.ipynb #6ec90fd4
+# %% ../../nbs/data/simulate.ipynb #59370897
 @dataclass(frozen=True, eq=False, repr=False)
 class Simulation:
     """Simulated data and their truth, for K regimes.
 
     `y` is a Series, indexed by date or by (time, unit), and `X` a DataFrame with the same index or, for a
-    tensor, an array. `states` holds each date's regime. `coef` is (K, *modes of X), and `intercept` and `sigma`
-    (the noise's standard deviation) are (K,). `mean` is y without its noise.
+    tensor, an array. `states` holds each date's regime. `coef` is (K, *modes of X), and `intercept` and
+    `sigma` (the noise's standard deviation) are (K,). `mean` is y without its noise.
     """
 
     y: "pd.Series[float]"
@@ -42,12 +42,12 @@ class Simulation:
     @property
     def breaks(self) -> pd.Index:
         "The dates on which a new regime starts."
-        return self.states.index[1:][np.diff(self.states) != 0]
+        return self.states.index.take(1 + np.flatnonzero(np.diff(self.states)))
 
     @property
     def data(self) -> pd.DataFrame:
         "y and a table X side by side, for a formula."
-        return pd.concat([self.y, self.X], axis=1)
+        return self.y.to_frame().join(self.X)
 
 
 def _generate(
@@ -127,9 +127,9 @@ def panel(
     X = rng.standard_normal((dates * units, 1))
     return _generate(rng, X, states, [[1], [-1]], positive("sigma", sigma), unit_effects=effects)
 
-# %% ../../nbs/data/simulate.ipynb #abc5641d
+# %% ../../nbs/data/simulate.ipynb #14116655
 def pattern(name: str, size: int) -> Floats:
-    "A (size, size) matrix of zeros and ones: a `diagonal`, an `anti-diagonal` or a `cross` through the middle."
+    "A (size, size) matrix of zeros and ones: a `diagonal`, an `anti-diagonal` or a central `cross`."
     name = one_of("pattern", name, ("diagonal", "anti-diagonal", "cross"))
     identity = np.eye(whole("size", size, 1))
     middle = np.abs(np.arange(size) - (size - 1) / 2) < 1
@@ -149,8 +149,8 @@ def tensor(
 ) -> Simulation:
     """A Markov-switching tensor regression.
 
-    `coef` has one entry per regime: the name of a `pattern` of `size` by `size`, or an array with any number of
-    modes. `variances` are those of the noise, one per regime or one for all. Each cell of X is a standard
+    `coef` has one entry per regime: the name of a `pattern` of `size` by `size`, or an array with any number
+    of modes. `variances` are those of the noise, one per regime or one for all. Each cell of X is a standard
     normal AR(1) series with the given `autocorrelation`, and a regime lasts with probability `stay`.
     """
     rng = np.random.default_rng(seed)
@@ -167,7 +167,7 @@ def tensor(
         X[t] = autocorrelation * X[t - 1] + np.sqrt(1 - autocorrelation**2) * X[t]
     return _generate(rng, X, states, truth, sigma)
 
-# %% ../../nbs/data/simulate.ipynb #75d53239
+# %% ../../nbs/data/simulate.ipynb #61763c23
 def wide_break(
     rows: int = 100, predictors: int = 80, *, first: int | None = None, seed: Any = None
 ) -> Simulation:
@@ -195,8 +195,8 @@ def sparse(
 ) -> Simulation:
     """Sparse coefficients with evenly spaced `breaks` (the supplement's section 4).
 
-    The first `nonzero` coefficients are normal with standard deviation `coef_sd`, drawn afresh in each regime.
-    The predictors are standard normal, with the same `correlation` between every pair.
+    The first `nonzero` coefficients are normal with standard deviation `coef_sd`, drawn afresh in each
+    regime. The predictors are standard normal, with the same `correlation` between every pair.
     """
     rng, states, nonzero = np.random.default_rng(seed), _segments(rows, breaks), whole("nonzero", nonzero, 0)
     if not 0 <= correlation < 1:
@@ -215,7 +215,8 @@ def wide_panel(
     """A pooled panel with evenly spaced `breaks` (the supplement's section 1).
 
     X and the noise are standard normal. In each regime a random fifth of the coefficients are normal with
-    standard deviation 2. The supplement's sizes are 5 or 10 units, 20 or 40 dates, 50 or 100 predictors and 0 to 2 breaks.
+    standard deviation 2. The supplement's sizes are 5 or 10 units, 20 or 40 dates, 50 or 100 predictors and 0
+    to 2 breaks.
     """
     rng, states = np.random.default_rng(seed), _segments(dates, breaks)
     X = rng.standard_normal((dates * whole("units", units, 1), whole("predictors", predictors, 1)))

@@ -104,7 +104,7 @@ def numeric_frame(frame: pd.DataFrame, owner: str) -> pd.DataFrame:
         frame.isetitem(place, _numbers(frame.iloc[:, place], owner).to_numpy())
     return frame
 
-# %% ../../nbs/data/tables.ipynb #2b6c43f7
+# %% ../../nbs/data/tables.ipynb #553700b6
 def as_pandas(data: Any) -> Any:
     "A Polars or Arrow table as a DataFrame. Anything else is unchanged."
     foreign = hasattr(data, "to_pandas") and not isinstance(data, xr.DataArray)
@@ -139,7 +139,7 @@ def _numbered(prefix: str, count: int) -> pd.Index:
 
 def _from_array(data: Any, owner: str, prefix: str) -> Table:
     if np.ma.isMaskedArray(data):
-        data = data.astype(np.float64).filled(np.nan)
+        data = np.ma.filled(data.astype(np.float64), np.nan)
     try:
         values = np.asarray(data.toarray() if hasattr(data, "toarray") else data)
     except ValueError as error:
@@ -165,8 +165,8 @@ def _from_frame(frame: pd.DataFrame, owner: str, prefix: str) -> Table:
     # pandas renames a repeated header 'x' to 'x.1', and an empty one to 'Unnamed: 0'.
     if stray := [name for name in columns if isinstance(name, str) and name.startswith("Unnamed: ")]:
         raise InputError(
-            f"Column '{stray[0]}' of {owner} had no header in its file. It is usually saved row numbers, or a "
-            "sign of a title row. Read the file with index_col= or skiprows=, or drop or rename the column."
+            f"Column '{stray[0]}' of {owner} had no header in its file. It is usually saved row numbers, or "
+            "a sign of a title row. Read the file with index_col= or skiprows=, or drop the column."
         )
     names = [" ".join(map(str, name)) if isinstance(name, tuple) else str(name) for name in columns]
     labels = pd.Index(names) if labelled else _numbered(prefix, len(columns))
