@@ -27,14 +27,18 @@ from ..results.predictive import Predictive, absorb, joint_paths, one_step, path
 from ..sampling.parallel import run_tasks
 from ..sampling.specification import Specification
 
-# %% ../../nbs/backtesting/backtest.ipynb #a8c3ec1e
+# %% ../../nbs/backtesting/backtest.ipynb #91706799
+def _columns(design: Design) -> pd.MultiIndex:
+    columns = [(measure, name) for measure in ("mean", "crps", "pit") for name in design.names]
+    return pd.MultiIndex.from_tuples([*columns, ("log_score", "")])
+
+
 def _scores(values: Predictive, design: Design) -> pd.DataFrame:
     "The scores of `design`'s rows, which are the last of `values`, in columns (measure, equation)."
     rows = slice(len(values.mean) - len(design.y), None)
     crps = ranked_probability_score(np.sort(values.paths[rows], axis=-1), design.y)
     table = np.c_[values.mean[rows], crps, values.pit[rows], values.log_score[rows]]
-    columns = [(measure, name) for measure in ("mean", "crps", "pit") for name in design.names]
-    return pd.DataFrame(table, columns=pd.MultiIndex.from_tuples([*columns, ("log_score", "")]))
+    return pd.DataFrame(table, columns=_columns(design))
 
 
 def _forecasts(
@@ -47,9 +51,15 @@ def _forecasts(
     tables = []
     for origin in range(trained, len(span.dates) - horizon + 1):
         test = span.window(origin, origin + horizon)
-        future = span.window(0, origin).future(horizon, test)
-        future = replace(future, design=replace(future.design, y=test.y))
-        tables.append(_scores(joint_paths(draws, last, future, seed, origin), test.window(-1, None)))
+        target = test.window(-1, None)
+        if any(each.filled.any() or (each.recipe and len(test.y) < horizon) for each in test.equations):
+            tables.append(
+                pd.DataFrame(np.nan, range(len(target.y)), _columns(target))
+            )  # a lag of y is missing
+        else:
+            future = span.window(0, origin).future(horizon, test)
+            future = replace(future, design=replace(future.design, y=test.y))
+            tables.append(_scores(joint_paths(draws, last, future, seed, origin), target))
         arrived = test.window(0, 1)
         last = absorb(draws, last, arrived, draws.means(arrived))[1]
     return pd.concat(tables, ignore_index=True)
@@ -57,7 +67,7 @@ def _forecasts(
 
 @dataclass(frozen=True)
 class _Round:
-    "Fit to one window and forecast until the next refit. Called with positions (first, origin, stop) and a seed."
+    "Fit to one window and forecast until the next refit. A task is (first, origin, stop, seed)."
 
     spec: Specification
     horizon: int
@@ -84,7 +94,7 @@ class _Round:
             tables[name] = _forecasts(draws, np.ones((len(draws), 1)), *layout, seed)
         return pd.concat(tables, axis=1, names=["forecaster", "measure", "equation"]), fit.converged
 
-# %% ../../nbs/backtesting/backtest.ipynb #05f4269c
+# %% ../../nbs/backtesting/backtest.ipynb #51892bf7
 def _position(dates: pd.Index, start: Any) -> int:
     "The position of the first date from `start` on."
     if start is None:
@@ -106,9 +116,9 @@ def _refuse_hindsight(train: Design, horizon: int) -> None:
         train.future(horizon)
     except InputError as error:
         raise InputError(
-            f"Forecasts {horizon} steps ahead would read covariates from after their origin. If those are known "
-            "in advance, or you want conditional forecasts, pass known_covariates=True. Otherwise make them "
-            f"responses too, or use horizon=1. A forecast without them says: {error}"
+            f"Forecasts {horizon} steps ahead would read covariates from after their origin. If those are "
+            "known in advance, or you want conditional forecasts, pass known_covariates=True. Otherwise make "
+            f"them responses too, or use horizon=1. A forecast without them says: {error}"
         ) from error
 
 
@@ -129,7 +139,7 @@ def _usable(baselines: Sequence[str] | str | None, train: Design) -> list[str]:
         )
     return list(dict.fromkeys(names))
 
-# %% ../../nbs/backtesting/backtest.ipynb #99b8ab39
+# %% ../../nbs/backtesting/backtest.ipynb #80427266
 def backtest(
     model: SwitchingRegression,
     start: Any = None,
@@ -216,7 +226,9 @@ def _collected(table: pd.DataFrame, test: Design, refits: pd.DataFrame, horizon:
     common = ~unscored.any(axis=(1, 2)) & ~np.isnan(test.y).all(axis=1)
     if not common.any():
         raise InputError("No date after start has an observed outcome to score.")
-    log_score = table.xs("log_score", axis=1, level="measure").droplevel("equation", axis=1)
+    log_score = pd.DataFrame(table.xs("log_score", axis=1, level="measure")).droplevel("equation", axis=1)
     tables = pd.DataFrame(test.y, test.row_index, test.names), log_score, mean, crps, pit
-    outcomes, log_score, mean, crps, pit = (pd.DataFrame(each[common]) for each in tables)
+    outcomes, log_score, mean, crps, pit = (
+        pd.DataFrame(each).iloc[np.flatnonzero(common)] for each in tables
+    )
     return Backtest(outcomes, log_score, mean, crps, pit, refits, horizon)

@@ -25,7 +25,7 @@ def _one_draw(intercept: Floats, coef: list[Floats], errors: Floats, effects: Fl
     by_unit = None if effects is None else effects[None]
     return Draws(intercept[None, None], slopes, cov[None, None], np.full(1, np.inf), stay, by_unit)
 
-# %% ../../nbs/backtesting/baselines.ipynb #1fd1d8b8
+# %% ../../nbs/backtesting/baselines.ipynb #fa8a40d8
 def _slopes(X: Floats, y: Floats, lasso: bool) -> tuple[Floats, int]:
     "Coefficients without an intercept, and their degrees of freedom."
     from sklearn.linear_model import LassoCV, LinearRegression
@@ -38,9 +38,8 @@ def _slopes(X: Floats, y: Floats, lasso: bool) -> tuple[Floats, int]:
     folds = TimeSeriesSplit(min(5, len(y) - 1))
     estimator = LassoCV(fit_intercept=False, cv=folds) if lasso else LinearRegression(fit_intercept=False)
     estimator.fit(X / x_scale, y / y_scale)
-    return estimator.coef_ * y_scale / x_scale, np.count_nonzero(
-        estimator.coef_
-    ) if lasso else estimator.rank_
+    freedom = np.count_nonzero(estimator.coef_) if lasso else estimator.rank_
+    return estimator.coef_ * y_scale / x_scale, int(freedom)
 
 
 def regression(train: Design, lasso: bool) -> Draws:
@@ -63,9 +62,9 @@ def regression(train: Design, lasso: bool) -> Draws:
         return _one_draw(np.zeros(len(levels)), coef, errors, levels)
     return _one_draw(levels[:, 0], coef, errors)
 
-# %% ../../nbs/backtesting/baselines.ipynb #873f502a
+# %% ../../nbs/backtesting/baselines.ipynb #fac86f6f
 def random_walk(design: Design, trained: int, horizon: int) -> tuple[Draws, Design]:
-    "The walk fitted to the first `trained` dates, and `design` with its one covariate in place of the model's."
+    "The walk fitted to the first `trained` dates, and `design` with its covariate in place of X."
     dates, equations = len(design.dates), len(design.equations)
     grid = np.full((horizon + dates, design.unit.max() + 1, equations), np.nan)
     grid[horizon + design.date_of_row, design.unit] = design.y

@@ -21,32 +21,32 @@ from ..results.terms import check_share
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
-# %% ../../nbs/backtesting/scores.ipynb #65761871
+# %% ../../nbs/backtesting/scores.ipynb #65cb2ec2
 def diebold_mariano(gains: "pd.Series[float]", horizon: int = 1) -> "pd.Series[float]":
-    "The mean `gain` of one forecaster over another by date, its `se`, the `statistic` and its two-sided `p_value`."
+    "The mean `gain` of one forecaster over another, its `se`, the `statistic` and its two-sided `p_value`."
     from statsmodels.regression.linear_model import OLS
 
     values, names = gains.dropna().to_numpy(), ["gain", "se", "statistic", "p_value"]
     if len(values) < 3 or not np.ptp(values):
-        return pd.Series([gains.mean(), np.nan, np.nan, np.nan], names)
+        return pd.Series(np.r_[gains.mean(), np.full(3, np.nan)], names, float)
     options = {
         "maxlags": min(horizon - 1 + int(np.cbrt(len(values))), len(values) - 1),
         "use_correction": True,
     }
     test = OLS(values, np.ones(len(values))).fit(cov_type="HAC", cov_kwds=options, use_t=True)
-    return pd.Series(np.r_[test.params, test.bse, test.tvalues, test.pvalues], names)
+    return pd.Series(np.r_[test.params, test.bse, test.tvalues, test.pvalues], names, float)
 
-# %% ../../nbs/backtesting/scores.ipynb #acce4ce0
+# %% ../../nbs/backtesting/scores.ipynb #db64b39b
 @dataclass(frozen=True, eq=False, repr=False)
 class Backtest:
-    """Out-of-sample forecasts and their scores, for the `"model"` and each baseline. It displays as its summary.
+    """Out-of-sample scores of the `"model"` and each baseline. It displays as its summary.
 
     Attributes
     ----------
     outcomes : the values forecast, by date (in a panel, date and unit) and equation.
     log_score : the joint log predictive density, by row and forecaster.
     mean, crps, pit : by row, in columns (forecaster, equation).
-    refits : for each fit, by the first date that it did not see: its training `dates`, and whether it `converged`.
+    refits : for each fit, by its first unseen date: how many `dates` it saw, and whether it `converged`.
     horizon : how many steps ahead the forecasts look.
     """
 
@@ -61,10 +61,10 @@ class Backtest:
     @property
     def errors(self) -> pd.DataFrame:
         "The outcomes less the predictive means, in columns (forecaster, equation)."
-        return self.outcomes[self.mean.columns.get_level_values(1)].to_numpy() - self.mean
+        return self.mean.rsub(self.outcomes, level=1)
 
     def summary(self, levels: tuple[float, ...] = (0.5, 0.9)) -> pd.DataFrame:
-        "Mean scores by forecaster and equation, and the coverage of the central intervals that hold `levels`."
+        "Mean scores by forecaster and equation, and the coverage of central intervals at `levels`."
         table = pd.DataFrame({"crps": self.crps.mean(), "rmse": (self.errors**2).mean() ** 0.5})
         table.insert(0, "log_score", self.log_score.mean()[table.index.get_level_values(0)].to_numpy())
         table["mae"] = self.errors.abs().mean()
@@ -102,7 +102,7 @@ class Backtest:
         gains.set_ylabel("cumulative gain in log score")
         gains.legend(frameon=False)
         pits = pd.DataFrame(self.pit["model"])
-        for place, name in enumerate(pits):
+        for place, name in enumerate(pits.columns):
             width = 0.09 / pits.shape[1]
             heights = np.histogram(pits[name].dropna(), 10, (0, 1), density=True)[0]
             shade, lefts = 0.75 / (1 + place), np.arange(10) / 10 + 0.005 + place * width
@@ -124,4 +124,5 @@ class Backtest:
         return f"{self._heading()}\n{self.summary().to_string(float_format='{:.4g}'.format)}"
 
     def _repr_html_(self) -> str:
-        return f"<p>{escape(self._heading())}</p>{self.summary().to_html(float_format='{:.4g}'.format, border=0)}"
+        table = self.summary().to_html(float_format="{:.4g}".format, border=0)
+        return f"<p>{escape(self._heading())}</p>{table}"

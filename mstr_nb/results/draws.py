@@ -22,7 +22,7 @@ from .terms import pooled, term_draws
 if TYPE_CHECKING:
     from mstr_nb.results.fit import Fit
 
-# %% ../../nbs/results/draws.ipynb #bedbf983
+# %% ../../nbs/results/draws.ipynb #d599348e
 @dataclass(frozen=True, eq=False)
 class Draws:
     "S draws of all that the likelihood depends on, for K regimes, N equations and U units."
@@ -40,7 +40,9 @@ class Draws:
         "A fit's draws, with its chains joined."
 
         def read(name: str) -> Any:
-            return np.require(pooled(fit.posterior[name]), float, "CW") if name in fit.posterior else None
+            return (
+                np.require(pooled(fit.posterior[name]), float, ["C", "W"]) if name in fit.posterior else None
+            )
 
         coef = tuple(term_draws(fit, each) for each in range(len(fit.spec.design.equations)))
         cov, df = read("cov"), read("df")
@@ -89,7 +91,7 @@ class Draws:
             chosen = slice(first, min(first + size, len(self)))
             yield chosen, self[chosen]
 
-# %% ../../nbs/results/draws.ipynb #f3de7e0e
+# %% ../../nbs/results/draws.ipynb #1542c22d
 def residuals(design: Design, means: Floats) -> Floats:
     "y less `means` (..., N, n), and less each date's mean under time effects. Unobserved cells mean nothing."
     errors = np.nan_to_num(design.y.T, nan=0.0).copy() - means
@@ -110,8 +112,8 @@ def _log_densities(
     dates: Floats,
 ) -> None:
     for s in range(len(errors)):
-        row_log_densities(errors[s], seen, cov[s], df[s], np.float64(1.0), rows[s])
-        date_log_densities(rows[s], starts, seen, cov[s], demeaned, np.float64(1.0), dates[s])
+        row_log_densities(errors[s], seen, cov[s], df[s], 1.0, rows[s])
+        date_log_densities(rows[s], starts, seen, cov[s], demeaned, 1.0, dates[s])
 
 
 def log_densities(draws: Draws, design: Design, errors: Floats) -> tuple[Floats, Floats]:

@@ -29,7 +29,7 @@ if TYPE_CHECKING:
 
     from mstr_nb.results.fit import Fit
 
-# %% ../../nbs/results/forecast.ipynb #e63eb630
+# %% ../../nbs/results/forecast.ipynb #47fffef0
 @dataclass(frozen=True, eq=False, repr=False)
 class Forecast:
     """A predictive distribution for later dates. Tables are by date (in a panel, date and unit) and equation.
@@ -161,7 +161,7 @@ class Forecast:
 
     def _overview(self) -> pd.DataFrame:
         columns = {"mean": self.mean, "5%": self.quantile(0.05), "95%": self.quantile(0.95)}
-        return self._side_by_side(columns, "").rename_axis(columns=[None, None])
+        return self._side_by_side(columns, "")
 
     def __repr__(self) -> str:
         return f"{self._heading()}\n{self._overview().to_string(max_rows=12, float_format='{:.4g}'.format)}"

@@ -42,7 +42,7 @@ def _smoothed(log_ratios: Floats) -> tuple[Floats, Floats]:
     unfitted_shape = np.where(cutoff[:, 0] > 0.5, 0.0, np.inf)  # weights within a factor of two are harmless
     return np.where(fitted[:, None], smooth, tail), np.where(fitted, shape, unfitted_shape)
 
-# %% ../../nbs/results/importance.ipynb #b5a7394c
+# %% ../../nbs/results/importance.ipynb #bdf86e1b
 @kernel
 def _absorb(log_ratios: Floats, heaps: NDArray[np.float32], rest: Floats) -> None:
     size = heaps.shape[1]
@@ -71,11 +71,11 @@ class LeaveOneOut:
     def __init__(self, draws: int, rows: int) -> None:
         self.draws, self.tail = draws, min(math.ceil(min(draws / 5, 3 * math.sqrt(draws))), draws - 1)
         self.heaps, self.rest = np.full((rows, self.tail + 1), -np.inf, np.float32), np.zeros(rows)
-        self.centre: Floats | None = None  # single precision is ample for differences from one draw
+        self.centre = np.empty(0)  # single precision is ample for differences from one draw
 
     def add(self, log_likelihood: Floats) -> None:
         "Take in a (batch, rows) array."
-        if self.centre is None:
+        if not self.centre.size:
             self.centre = log_likelihood[0].copy()
         _absorb(np.ascontiguousarray(self.centre - log_likelihood), self.heaps, self.rest)
 

@@ -23,13 +23,13 @@ if TYPE_CHECKING:
     from mstr_nb.data.future import Future
     from mstr_nb.results.fit import Fit
 
-# %% ../../nbs/results/predictive.ipynb #691033bd
+# %% ../../nbs/results/predictive.ipynb #a8a0c488
 @kernel
 def _filter(first: Floats, transition: Floats, log_density: Floats, predicted: Floats, last: Floats) -> None:
     regimes, dates = log_density.shape[1:]
     free_end, filtered, smoothed = np.ones(regimes), np.empty((regimes, dates)), np.empty((regimes, dates))
     for s in range(len(first)):
-        law = PathLaw(first[s], transition[s : s + 1], free_end, np.int64(1))
+        law = PathLaw(first[s], transition[s : s + 1], free_end, 1)
         regime_probabilities(law, log_density[s], predicted[s], filtered, smoothed)
         for k in range(regimes):
             last[s, k] = filtered[k, -1]

@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['normalise_dates', 'regime_probabilities', 'left_out_weights']
 
-# %% ../../nbs/states/smoother.ipynb #39bb750f
+# %% ../../nbs/states/smoother.ipynb #e0bdae3f
 import math
 
 import numpy as np
@@ -13,6 +13,8 @@ import numpy as np
 from ..numerics.compile import Floats, kernel
 from ..numerics.special import log_add, vector_log
 from mstr_nb.states.ffbs import (
+    BACKWARDS,
+    FORWARDS,
     PathLaw,
     is_dense,
     log_scan,
@@ -40,7 +42,7 @@ def _log_backward(law: PathLaw, log_move: Floats, log_density: Floats, out: Floa
                     )
             out[k, t] = total
 
-# %% ../../nbs/states/smoother.ipynb #0cc0e90d
+# %% ../../nbs/states/smoother.ipynb #a23e2807
 @kernel
 def _add_young_runs(entry: Floats, length: int, past: Floats, future: Floats, out: Floats) -> None:
     """For one regime, add to `out[t]` the runs that are at most `length` dates old at t.
@@ -74,11 +76,12 @@ def _add_young_runs(entry: Floats, length: int, past: Floats, future: Floats, ou
 @kernel
 def _log_forward(law: PathLaw, log_density: Floats) -> Floats:
     "log a_t(k)."
-    levels, factors = np.empty(log_density.shape), np.empty(log_density.shape)
+    regimes, dates = log_density.shape
+    levels, factors = np.empty((regimes, dates)), np.empty((regimes, dates))
     log_scan(law, log_density, levels, factors)
-    for k in range(levels.shape[0]):
+    for k in range(regimes):
         vector_log(factors[k], factors[k])
-        for t in range(levels.shape[1]):
+        for t in range(dates):
             levels[k, t] += factors[k, t]
     return levels
 
@@ -106,7 +109,7 @@ def _log_weights(law: PathLaw, log_forward: Floats, past: Floats, future: Floats
             for t in range(dates):
                 out[k, t] = log_add(out[k, t], entry[t])
 
-# %% ../../nbs/states/smoother.ipynb #2f40b488
+# %% ../../nbs/states/smoother.ipynb #38403fcf
 @kernel
 def _is_ordinary(law: PathLaw) -> bool:
     "Whether the law is dense, and its future says nothing about its present."
@@ -151,8 +154,8 @@ def regime_probabilities(
     regimes, dates = log_density.shape
     if _is_ordinary(law):
         scale_densities(log_density, filtered)
-        scaled_scan(law.initial, law.transition, np.bool_(False), filtered, predicted)
-        scaled_scan(law.terminal, law.transition, np.bool_(True), filtered, smoothed)
+        scaled_scan(law.initial, law.transition, FORWARDS, filtered, predicted)
+        scaled_scan(law.terminal, law.transition, BACKWARDS, filtered, smoothed)
         for k in range(regimes):
             for t in range(dates):
                 filtered[k, t] *= predicted[k, t]
@@ -170,7 +173,7 @@ def regime_probabilities(
     for weights in (predicted, filtered, smoothed):
         normalise_dates(weights)
 
-# %% ../../nbs/states/smoother.ipynb #5908fe25
+# %% ../../nbs/states/smoother.ipynb #dac8f1a1
 @kernel
 def left_out_weights(law: PathLaw, log_density: Floats, out: Floats) -> None:
     "Write log P(regime k at t | every date but t) to `out`, (K, T), up to a constant for each date."
@@ -179,9 +182,9 @@ def left_out_weights(law: PathLaw, log_density: Floats, out: Floats) -> None:
         return
     density, later = np.empty(out.shape), np.empty(out.shape)
     scale_densities(log_density, density)
-    scaled_scan(law.initial, law.transition, np.bool_(False), density, out)
-    scaled_scan(law.terminal, law.transition, np.bool_(True), density, later)
-    for k in range(out.shape[0]):
+    scaled_scan(law.initial, law.transition, FORWARDS, density, out)
+    scaled_scan(law.terminal, law.transition, BACKWARDS, density, later)
+    for k in range(len(out)):
         for t in range(out.shape[1]):
             out[k, t] *= later[k, t]
         vector_log(out[k], out[k])
