@@ -19,12 +19,12 @@ from .panels import absorbed
 from ..errors import DataWarning, InputError, listing, warn
 from ..numerics.compile import Floats
 
-# %% ../../nbs/data/checks.ipynb #bf600933
+# %% ../../nbs/data/checks.ipynb #aa2be91c
 LARGEST = 1e100  # its square, summed over any number of rows, is still finite
 
 
 def _ordinary(values: Floats) -> bool:
-    return values.size == 0 or bool(-LARGEST < values.min() and values.max() < LARGEST)
+    return values.size == 0 or bool(values.min() > -LARGEST and values.max() < LARGEST)
 
 
 def _refuse_value(design: Design, row: int, what: str, value: float) -> None:

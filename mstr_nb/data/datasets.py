@@ -66,14 +66,19 @@ def load_fed_funds() -> "pd.Series[float]":
     quarters = pd.period_range("1954Q3", periods=len(fedfunds), freq="Q", name="quarter")
     return pd.Series(fedfunds, quarters, name="fed_funds")
 
-# %% ../../nbs/data/datasets.ipynb #42b1e29f
+# %% ../../nbs/data/datasets.ipynb #c1cb2b5b
 FRED_URL = "https://fred.stlouisfed.org/graph/fredgraph.csv?id="
 
 
 def _read_dated(source: Path | io.BytesIO, columns: list[str]) -> pd.DataFrame:
     "The given columns of a CSV file whose first column holds ISO dates."
     missing = ["", ".", "NA", "N/A", "#N/A", "NaN", "nan", "null", "NULL"]
-    cells = pd.read_csv(source, dtype=str, header=None, keep_default_na=False, skip_blank_lines=False)
+    try:
+        cells = pd.read_csv(source, dtype=str, header=None, keep_default_na=False, skip_blank_lines=False)
+    except pd.errors.ParserError as error:
+        raise InputError(
+            f"it should be a header and rows of the same width, with no title ({error})."
+        ) from None
     cells = cells.fillna("").apply(lambda column: column.str.strip())
     cells = cells[(cells != "").any(axis=1)]
     header = [name.upper() for name in cells.iloc[0]] if len(cells) > 1 else []
@@ -116,6 +121,8 @@ def load_fred(series: str, *, refresh: bool = False, timeout: float = 30.0) -> "
         timeout=timeout,
         refresh=refresh,
     )
+    if table[series].isna().all():
+        raise InputError(f"{name}.csv has dates but no values. Replace it, or pass refresh=True.")
     return table[series]
 
 # %% ../../nbs/data/datasets.ipynb #94aadefb

@@ -13,7 +13,7 @@ import pandas as pd
 
 from ..errors import InputError
 
-# %% ../../nbs/data/dates.ipynb #0010f1bc
+# %% ../../nbs/data/dates.ipynb #1da4385f
 def date_label(date: Any) -> str:
     "A date, or a (date, unit) pair, as a person would write it."
     if isinstance(date, tuple):
@@ -48,8 +48,8 @@ def as_dates(index: pd.Index, owner: str) -> pd.Index:
     if kind in ("floating", "mixed-integer-float") and np.isfinite(values := index.to_numpy(float)).all():
         return index.astype(np.int64 if (values == np.round(values)).all() else np.float64)
     raise InputError(
-        f"The dates of {where} are text or other objects, such as {index[0]!r}, which have no order in time. "
-        "Convert them with pd.to_datetime(..., format=...) or pd.PeriodIndex(..., freq=...)."
+        f"The dates of {where} are text or other objects, from {index[0]!r} to {index[-1]!r}, which have no "
+        "order in time. Convert them with pd.to_datetime(..., format=...) or pd.PeriodIndex(..., freq=...)."
     )
 
 # %% ../../nbs/data/dates.ipynb #d14c28af

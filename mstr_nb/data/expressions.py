@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['ROWWISE', 'LEARNING', 'CONTRASTS', 'checked_names', 'usable_column']
 
-# %% ../../nbs/data/expressions.ipynb #30b9bf49
+# %% ../../nbs/data/expressions.ipynb #5d7aac89
 import ast
 import re
 from typing import Any
@@ -14,7 +14,7 @@ import numpy as np
 import pandas as pd
 
 from .dates import date_label
-from .tables import numeric_frame, refuse_text
+from .tables import numeric_frame, refuse_lookalikes, refuse_text
 from ..errors import InputError
 
 # %% ../../nbs/data/expressions.ipynb #6a3c07af
@@ -89,7 +89,7 @@ def checked_names(factor: Any, is_response: bool) -> list[tuple[str, str]]:
     visit(tree.body, "computed")
     return [(name, "response") for name, _ in found] if is_response else found
 
-# %% ../../nbs/data/expressions.ipynb #762e0e42
+# %% ../../nbs/data/expressions.ipynb #d8dc8d6b
 _NUMBER_LIKE = r"[^\w]*(?:[A-Z]{3} )?\d[\d\W]*(?:[eE][-+]?\d+|[A-Za-z]{0,3})|.*\d{4}.*"
 
 
@@ -98,13 +98,11 @@ def usable_column(column: "pd.Series[Any]", use: str, known: bool) -> "pd.Series
     present = column.dropna()
     is_text = len(present) > 0 and pd.api.types.infer_dtype(present) in ("string", "mixed", "mixed-integer")
     is_category = isinstance(column.dtype, pd.CategoricalDtype)
-    if is_text and use == "bare" and not known:
+    if is_text and not is_category and use == "bare" and not known:
         distinct = pd.Series(present.unique()).astype(str).str.strip()
         if distinct.str.fullmatch(_NUMBER_LIKE).mean() >= 0.5 or len(distinct) > max(12, len(present) // 3):
             refuse_text(column, "data")
-        if distinct.duplicated().any():
-            twice = distinct[distinct.duplicated()].iloc[0]
-            raise InputError(f"Column '{column.name}' has '{twice}' with and without spaces.")
+        refuse_lookalikes(pd.Index(present.unique()), str(column.name))
     if use == "category" or ((is_text or is_category) and use in ("bare", "compared")):
         values = (
             column.cat.remove_unused_categories()

@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['Groups', 'Formula', 'design_from_formula']
 
-# %% ../../nbs/data/formulas.ipynb #305f46e9
+# %% ../../nbs/data/formulas.ipynb #b7a1b509
 import copy
 import re
 import warnings
@@ -22,7 +22,7 @@ from .design import Design
 from .expressions import checked_names, usable_column
 from .inputs import build_design, random_columns
 from .rows import as_source, lay_out
-from .tables import as_pandas
+from .tables import as_pandas, without_empty_rows
 from ..errors import InputError, listing, suggestion
 from ..numerics.compile import Ints
 
@@ -204,7 +204,7 @@ def _misread_hint(data: pd.DataFrame) -> str:
         else ""
     )
 
-# %% ../../nbs/data/formulas.ipynb #cddfdee5
+# %% ../../nbs/data/formulas.ipynb #f224a082
 def _indexed(data: pd.DataFrame, time: Any, entity: Any) -> pd.DataFrame:
     "`data` indexed by its dates and units, which stay available as columns, and without empty rows."
     keys = []
@@ -224,8 +224,7 @@ def _indexed(data: pd.DataFrame, time: Any, entity: Any) -> pd.DataFrame:
     data = data.assign(**{name: level for name, level in levels.items() if name not in data.columns})
     if len(keys) == 2 or (keys and data.index.nlevels == 1):
         data = data.set_axis(keys[0] if len(keys) == 1 else pd.MultiIndex.from_arrays(keys))
-    undated = data.index.get_level_values(0).isna()
-    return data[~(undated & data.isna().all(axis=1).to_numpy())] if undated.any() else data
+    return pd.DataFrame(without_empty_rows(data))
 
 
 def _refuse_ignored_dates(data: pd.DataFrame) -> None:

@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['UNNAMED_UNITS', 'Source', 'as_source', 'find_keys', 'lookup', 'positions', 'Layout', 'lay_out']
 
-# %% ../../nbs/data/rows.ipynb #f910887d
+# %% ../../nbs/data/rows.ipynb #b44ba616
 from collections.abc import Container
 from dataclasses import dataclass
 from typing import Any
@@ -15,11 +15,11 @@ import pandas as pd
 
 from .dates import as_dates, calendar, date_label, date_order, is_row_numbers
 from .recipes import has_recipe
-from .tables import Table, as_pandas, as_table
+from .tables import Table, as_pandas, as_table, refuse_lookalikes, without_empty_rows
 from ..errors import InputError, listing, suggestion
 from ..numerics.compile import Ints
 
-# %% ../../nbs/data/rows.ipynb #430e2edb
+# %% ../../nbs/data/rows.ipynb #5aec15dd
 @dataclass(frozen=True, eq=False)
 class Source:
     "One of the user's inputs, with the columns and index levels that `time` and `entity` name set apart."
@@ -34,7 +34,7 @@ def as_source(
     data: Any, owner: str, prefix: str, time: Any, entity: Any, keep: Container[str] = ()
 ) -> Source:
     "`data` as a `Source`. The columns in `keep` stay in its table even if they are keys."
-    data, keys = as_pandas(data), {}
+    data, keys = without_empty_rows(as_pandas(data)), {}
     for role, name in ("time", time), ("entity", entity):
         if isinstance(name, str) and isinstance(data, (pd.Series, pd.DataFrame)):
             if isinstance(data, pd.DataFrame) and name in data.columns:
@@ -235,7 +235,7 @@ def _comparable(
         return as_dates(labels, other.owner), when  # in a panel, covariates that all units share
     return labels, None if index is None else index[kept]
 
-# %% ../../nbs/data/rows.ipynb #3345e9b2
+# %% ../../nbs/data/rows.ipynb #f1c5f640
 def _cross_section_units(when: pd.Index) -> pd.Index | None:
     if when.is_unique or when.value_counts().median() < 3:
         return None
@@ -250,13 +250,12 @@ def _sort_panel(when: pd.Index, who: pd.Index, owner: str) -> tuple[Ints, pd.Ind
         raise InputError(
             f"A row of {date_label(when[who.isna()][0])} has no unit in '{who.name or 'entity'}'."
         )
-    who = who.astype(who.categories.dtype) if isinstance(who, pd.CategoricalIndex) else who
+    if isinstance(who, pd.CategoricalIndex):
+        who = who.astype(who.categories.dtype)
+    elif who.dtype.kind == "O":
+        refuse_lookalikes(who.unique(), str(who.name or "entity"))
     (date, dates), (unit, units) = when.factorize(sort=True), who.factorize(sort=True)
     dates, units = pd.Index(dates, name=when.name), pd.Index(units, name=who.name)
-    trimmed = units.astype(str).str.strip()
-    if trimmed.has_duplicates:
-        alike = ", ".join(map(repr, units[trimmed == trimmed[trimmed.duplicated()][0]]))
-        raise InputError(f"The units {alike} in '{who.name or 'entity'}' differ only in spaces or type.")
     cell = date * len(units) + unit
     order = np.argsort(cell, kind="stable")
     if len(repeats := np.flatnonzero(np.diff(cell[order]) == 0)):
