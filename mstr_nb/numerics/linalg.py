@@ -183,10 +183,10 @@ def symmetric_product(matrix: Floats, x: Floats) -> Floats:
         out[i] += total
     return out
 
-# %% ../../nbs/numerics/linalg.ipynb #b2ba7a13
+# %% ../../nbs/numerics/linalg.ipynb #e348cccf
 @kernel
-def subtract_products(coef: Floats, rows: Floats, out: Floats) -> None:
-    "out[k] -= coef[k, :P] @ rows for each k, where `rows` is (P, n)."
+def subtract_products(coef: Floats, rows: Floats, out: Floats, line: int) -> None:
+    "out[k, line] -= coef[k, :P] @ rows for each k, where `rows` is (P, n)."
     size, count = rows.shape
     whole = size - size % 4
     for start in range(0, count, 1024):
@@ -196,9 +196,9 @@ def subtract_products(coef: Floats, rows: Floats, out: Floats) -> None:
             x2, x3 = rows[j + 2, start:stop], rows[j + 3, start:stop]
             for k in range(len(out)):
                 b0, b1, b2, b3 = coef[k, j], coef[k, j + 1], coef[k, j + 2], coef[k, j + 3]
-                part = out[k, start:stop]
+                part = out[k, line, start:stop]
                 for i in range(len(part)):
                     part[i] -= b0 * x0[i] + b1 * x1[i] + b2 * x2[i] + b3 * x3[i]
         for j in range(whole, size):
             for k in range(len(out)):
-                add_multiple(-coef[k, j], rows[j, start:stop], out[k, start:stop])
+                add_multiple(-coef[k, j], rows[j, start:stop], out[k, line, start:stop])

@@ -44,7 +44,7 @@ def draw_unshrunk(rng: np.random.Generator, removed: Floats, coef: Floats) -> No
         cross = removed[j - shrunk]
         coef[j] = (cross[-1] - dot(coef[:j], cross)) / cross[j] + rng.standard_normal() / math.sqrt(cross[j])
 
-# %% ../../nbs/priors/misfit.ipynb #46555003
+# %% ../../nbs/priors/misfit.ipynb #573a4e85
 class Misfit(NamedTuple):
     data: Regression
     gap: Floats
@@ -58,9 +58,9 @@ def _image(data: Regression, direction: Floats) -> Floats:
         for j in range(len(image)):
             image[j] = -image[j]
         return image
-    out = np.zeros((1, data.table.shape[1]))
-    subtract_products(direction.reshape((1, -1)), data.table[: data.shrunk], out)
-    return np.asarray(out[0])
+    out = np.zeros((1, 1, data.table.shape[1]))
+    subtract_products(direction.reshape((1, -1)), data.table[: data.shrunk], out, 0)
+    return np.asarray(out[0, 0])
 
 
 @kernel
