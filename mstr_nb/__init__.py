@@ -5,10 +5,10 @@
 # %% auto #0
 __all__ = ['HMBB', 'MSTR', 'SwitchingRegression', 'Markov', 'ChangePoint', 'SoftParafac', 'Bridge', 'Normal', 'Gaussian',
            'StudentT', 'Summary', 'Forecast', 'load', 'compare', 'select', 'Comparison', 'backtest', 'Backtest',
-           'lag_tensor', 'datasets', 'simulate', 'Fit', 'Estimate', 'InputError', 'DataWarning', 'ConvergenceWarning',
-           'ReliabilityWarning']
+           'lag_tensor', 'datasets', 'simulate', 'tensors', 'Fit', 'Estimate', 'InputError', 'DataWarning',
+           'ConvergenceWarning', 'ReliabilityWarning']
 
-# %% ../nbs/package.ipynb #01d0c964
+# %% ../nbs/package.ipynb #84eae9f9
 from .backtesting.backtest import backtest
 from .backtesting.scores import Backtest
 from .data import datasets, simulate
@@ -17,6 +17,7 @@ from .errors import ConvergenceWarning, DataWarning, InputError, ReliabilityWarn
 from .models import HMBB, MSTR, SwitchingRegression
 from .noise.gaussian import Gaussian
 from .noise.student_t import StudentT
+from .numerics import tensors
 from .priors.bridge import Bridge
 from .priors.normal import Normal
 from .priors.soft_parafac import SoftParafac
@@ -29,7 +30,7 @@ from .selection import Comparison, compare, select
 from .states.changepoint import ChangePoint
 from .states.markov import Markov
 
-# %% ../nbs/package.ipynb #2fc85108
+# %% ../nbs/package.ipynb #2f9d4b68
 _all_ = [
     "HMBB",
     "MSTR",
@@ -52,6 +53,7 @@ _all_ = [
     "lag_tensor",
     "datasets",
     "simulate",
+    "tensors",
     "Fit",
     "Estimate",
     "InputError",
