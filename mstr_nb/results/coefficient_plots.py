@@ -5,13 +5,14 @@
 # %% auto #0
 __all__ = ['terms_to_plot', 'draw_intervals', 'draw_tensors', 'density_ellipse', 'draw_regime_pairs']
 
-# %% ../../nbs/results/coefficient_plots.ipynb #57e14720
+# %% ../../nbs/results/coefficient_plots.ipynb #3d94340b
 import math
 from collections.abc import Hashable, Sequence
 from itertools import product
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
+import pandas as pd
 
 from ..errors import InputError, suggestion, whole
 from ..numerics.compile import Floats
@@ -78,7 +79,7 @@ def draw_intervals(fit: "Fit", chosen: list[tuple[str, str, Floats]], level: flo
     regime_legend(panels[0], range(regimes))
     return figure
 
-# %% ../../nbs/results/coefficient_plots.ipynb #5f65d423
+# %% ../../nbs/results/coefficient_plots.ipynb #85713172
 def _label_ticks(axis: Any, labels: Sequence[str], most: int) -> None:
     ticks = range(0, len(labels), math.ceil(len(labels) / most))
     axis.set_ticks(ticks, [plain(labels[tick]) for tick in ticks])
@@ -92,7 +93,7 @@ def draw_tensors(fit: "Fit", positions: list[int], level: float, axes: Any) -> "
     figure, panels = make_axes(axes, len(equations), regimes, size=size, sharey="row")
     for row, (position, equation) in enumerate(zip(positions, equations, strict=True)):
         draws, own = term_draws(fit, position), panels[row * regimes : (row + 1) * regimes]
-        table = describe(draws.reshape(len(draws), -1), level)
+        table = pd.concat(describe(draws[:, regime], level) for regime in range(regimes))
         shape = (regimes, -1, equation.shape[-1])
         means = table["mean"].to_numpy().reshape(shape)
         clear = (table["lower"] * table["upper"] > 0).to_numpy().reshape(shape)

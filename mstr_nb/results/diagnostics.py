@@ -16,7 +16,7 @@ from scipy.special import ndtri
 
 from ..numerics.compile import Floats, Ints, kernel
 
-# %% ../../nbs/results/diagnostics.ipynb #ef9588a8
+# %% ../../nbs/results/diagnostics.ipynb #0e0a8a61
 @kernel
 def _autocovariance(centred: Floats, lag: int) -> float:
     total = 0.0
@@ -43,7 +43,7 @@ def _centre(halves: Floats) -> tuple[float, float]:
         step = mean - grand
         grand += step / (chain + 1)
         between += step * (mean - grand)
-    spread = _autocovariance(halves, np.int64(0))  # type: ignore[arg-type]
+    spread = _autocovariance(halves, 0 * n)  # a literal 0 would be compiled separately
     return spread * n / (n - 1), spread + between / (m - 1)
 
 # %% ../../nbs/results/diagnostics.ipynb #efe9e589
@@ -123,7 +123,7 @@ def _diagnose(values: Floats, order: Ints, scores: Floats, halves: Floats, out: 
             tail = min(tail, ess) if series > 1 else tail
         out[0, row], out[1, row], out[2, row] = r_hat, bulk, tail
 
-# %% ../../nbs/results/diagnostics.ipynb #80c250cb
+# %% ../../nbs/results/diagnostics.ipynb #e98191eb
 def _split_blocks(draws: Floats) -> Iterator[tuple[slice, Floats]]:
     "Blocks of quantities as new (quantity, half-chain, draw) arrays. None if chains are too short to split."
     chains, length = draws.shape[:2]
@@ -143,6 +143,8 @@ def rank_diagnostics(draws: ArrayLike) -> Floats:
     They are NaN for a constant, for draws that are not all finite, and for chains of under four draws.
     """
     draws = np.asarray(draws)
+    if draws.ndim > 3 and draws.size > 2**22 and not draws.flags.c_contiguous:  # flattening would copy it
+        return np.stack([rank_diagnostics(part) for part in np.moveaxis(draws, 2, 0)], axis=1)
     out = np.full((3, math.prod(draws.shape[2:])), np.nan)
     size = draws.shape[0] * (draws.shape[1] // 2 * 2)
     scores = ndtri((np.arange(2, 2 * size + 1) / 2 - 3 / 8) / (size + 1 / 4))

@@ -5,12 +5,12 @@
 # %% auto #0
 __all__ = ['Fit']
 
-# %% ../../nbs/results/fit.ipynb #e547ba83
+# %% ../../nbs/results/fit.ipynb #373dd6ca
 import os
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import pandas as pd
 import xarray as xr
@@ -18,17 +18,22 @@ import xarray as xr
 from ..data.design import Design
 from ..errors import ConvergenceWarning, one_of, warn
 from . import convergence
+from .breaks import break_dates, break_probabilities
+from .contrast import contrast, regime_order
+from .criteria import loo, waic
+from .datatree import to_datatree
 from .estimate import Estimate
+from .forecast import Forecast, forecast
+from .plots import Plots
+from .prediction import predict, update
+from .replay import Replay, replay, state_draws
+from .sparse import sparse
+from .summary import Summary, describe_model, summarize
+from .terms import coefficients
+from ..sampling.run import Run, extend
+from ..sampling.specification import Specification
 
-if TYPE_CHECKING:
-    from mstr_nb.results.forecast import Forecast
-    from mstr_nb.results.plots import Plots
-    from mstr_nb.results.replay import Replay
-    from mstr_nb.results.summary import Summary
-    from mstr_nb.sampling.run import Run
-    from mstr_nb.sampling.specification import Specification
-
-# %% ../../nbs/results/fit.ipynb #7f53cbe3
+# %% ../../nbs/results/fit.ipynb #480f5006
 @dataclass(frozen=True, repr=False, eq=False)
 class Fit:
     """A fitted model. Results are in the data's units, with its names and dates.
@@ -42,8 +47,8 @@ class Fit:
     absorbed : later dates that `update` has added to the filter, if any.
     """
 
-    spec: "Specification"
-    run: "Run"
+    spec: Specification
+    run: Run
     absorbed: Design | None = None
 
     @property
@@ -63,20 +68,14 @@ class Fit:
 
     def coef(self, equation: str | None = None) -> xr.DataArray:
         "One equation's coefficients, over (chain, draw, regime, *modes of X). A lone equation needs no name."
-        from mstr_nb.results.terms import coefficients
-
         return coefficients(self, equation)
 
     @cached_property
-    def _replay(self) -> "Replay":
-        from mstr_nb.results.replay import replay
-
+    def _replay(self) -> Replay:
         return replay(self)
 
     def state_draws(self) -> xr.DataArray:
         "The regime of every date in every draw, over (chain, draw, time). It takes one byte a cell."
-        from mstr_nb.results.replay import state_draws
-
         coords = {dim: self.posterior.get_index(dim) for dim in ("chain", "draw")}
         coords["time"] = self.design.dates.rename("time")
         return xr.DataArray(state_draws(self), coords, list(coords), name="state")
@@ -104,24 +103,18 @@ class Fit:
 
     def break_probabilities(self) -> pd.DataFrame:
         "The probability that a date is the first of the new regime, by break. Break k starts regime k."
-        from mstr_nb.results.breaks import break_probabilities
-
         return break_probabilities(self)
 
     def break_dates(self, level: float = 0.95) -> pd.DataFrame:
         "Each break's likeliest `date`, its `probability`, and a `credible_set` of dates that holds `level`."
-        from mstr_nb.results.breaks import break_dates
-
         return break_dates(self, level)
 
-    def summary(self, level: float = 0.95, max_terms: int | None = 12) -> "Summary":
+    def summary(self, level: float = 0.95, max_terms: int | None = 12) -> Summary:
         """Tables of the regimes, their durations or break dates, the terms and the diagnostics.
 
         Intervals hold `level` of the posterior. Each equation shows its `max_terms` clearest terms (None
         for all), and `summary().terms` has every one.
         """
-        from mstr_nb.results.summary import summarize
-
         return summarize(self, level, max_terms)
 
     @cached_property
@@ -151,8 +144,6 @@ class Fit:
         `equation` (by default the first) then rise with the regime. Or it lists the present regimes in
         their new order.
         """
-        from mstr_nb.results.contrast import regime_order
-
         return replace(self, run=self.run.relabel(regime_order(self, by, equation, descending)))
 
     def contrast(self, a: int, b: int, equation: str | None = None, level: float = 0.95) -> pd.DataFrame:
@@ -161,8 +152,6 @@ class Fit:
         Columns are the `mean`, `sd`, the interval `lower` to `upper` that holds `level`, and `prob_positive`.
         Rows are terms, under their equation when there are several and none is named.
         """
-        from mstr_nb.results.contrast import contrast
-
         return contrast(self, a, b, equation, level)
 
     def sparse(self, tolerance: float | None = None, equation: str | None = None) -> pd.DataFrame:
@@ -171,20 +160,14 @@ class Fit:
         By default they fit as closely to the posterior mean as nine posterior draws in ten do. A `tolerance`
         instead sets the share of each regime's explained variation that may be given up.
         """
-        from mstr_nb.results.sparse import sparse
-
         return sparse(self, tolerance, equation)
 
     def waic(self, conditional: bool = False) -> Estimate:
         "WAIC as a log score, so higher is better. The states are summed out unless `conditional`."
-        from mstr_nb.results.criteria import waic
-
         return waic(self, conditional)
 
     def loo(self) -> Estimate:
         "The leave-one-row-out log score by Pareto-smoothed importance sampling, with the states summed out."
-        from mstr_nb.results.criteria import loo
-
         return loo(self)
 
     def log_evidence(self, method: str = "auto", **options: Any) -> Estimate:
@@ -193,51 +176,39 @@ class Fit:
 
         return log_evidence(self, method, **options)
 
-    def predict(self, y: Any, X: Any = None) -> "Forecast":
+    def predict(self, y: Any, X: Any = None) -> Forecast:
         """One-step-ahead forecasts for dates after the sample, each using `y` only before its date.
 
         A formula fit takes one data frame. `X` may be left out if `lag_tensor` made it from y alone.
         """
-        from mstr_nb.results.prediction import predict
-
         return predict(self, y, X)
 
-    def forecast(self, steps: int, X: Any = None, seed: int | None = None) -> "Forecast":
+    def forecast(self, steps: int, X: Any = None, seed: int | None = None) -> Forecast:
         "Joint paths for the next `steps` dates. `X` supplies the covariates that are not lags of y."
-        from mstr_nb.results.forecast import forecast
-
         return forecast(self, steps, X, seed)
 
     def update(self, y: Any, X: Any = None) -> "Fit":
         "A fit whose filter has absorbed new dates, given as for `predict`. The parameters' draws are held."
-        from mstr_nb.results.prediction import update
-
         return update(self, y, X)
 
     def extend(self, draws: int, *, n_jobs: int = -1, progress: bool = True) -> "Fit":
         "A fit whose chains have continued for `draws` more draws each."
-        from mstr_nb.sampling.run import extend
-
         longer = replace(self, run=extend(self.spec, self.run, draws, n_jobs=n_jobs, progress=progress))
         longer.warn_if_unconverged()
         return longer
 
     @property
-    def plot(self) -> "Plots":
+    def plot(self) -> Plots:
         "The plots: `regimes`, `probabilities`, `breaks`, `fitted`, `coefficients`, `paths`, and more."
-        from mstr_nb.results.plots import Plots
-
         return Plots(self)
 
     def to_datatree(self, log_likelihood: bool = True) -> xr.DataTree:
         "The fit for ArviZ. `log_likelihood` is what its `loo` needs, and takes 8 bytes per draw and row."
-        from mstr_nb.results.datatree import to_datatree
-
         return to_datatree(self, log_likelihood)
 
     def save(self, path: str | os.PathLike[str]) -> None:
         "Write the fit, with its data, to one netCDF file that `load` reads. The write is atomic."
-        from mstr_nb.results.storage import save
+        from mstr_nb.results.storage import save  # it imports this module
 
         save(self, path)
 
@@ -245,6 +216,4 @@ class Fit:
         return type(self), (self.spec, self.run, self.absorbed)  # without the caches
 
     def __repr__(self) -> str:
-        from mstr_nb.results.summary import describe_model
-
         return "\n".join(f"{label}: {text}" for label, text in describe_model(self).items())

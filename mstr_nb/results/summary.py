@@ -139,14 +139,14 @@ def _show_breaks(breaks: pd.DataFrame, dates: "pd.Index[Any]", percent: str) -> 
         }
     )
 
-# %% ../../nbs/results/summary.ipynb #1b4d3bae
+# %% ../../nbs/results/summary.ipynb #40aa5131
 def _term_table(fit: "Fit", equation: int, level: float) -> pd.DataFrame:
-    tables = [
-        describe(draws.reshape(len(draws), -1), level)
-        .iloc[np.arange(draws[0].size).reshape(draws.shape[1:]).T.ravel()]
-        .set_axis(pd.MultiIndex.from_product([names, range(fit.spec.regimes)], names=["term", "regime"]))
-        for names, draws in parameter_draws(fit, equation)
-    ]
+    tables, regimes = [], range(fit.spec.regimes)
+    for names, draws in parameter_draws(fit, equation):
+        by_term = pd.concat(describe(draws[:, regime], level) for regime in regimes).sort_index(kind="stable")
+        tables.append(
+            by_term.set_axis(pd.MultiIndex.from_product([names, regimes], names=["term", "regime"]))
+        )
     return pd.concat(tables)
 
 
