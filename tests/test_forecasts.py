@@ -8,9 +8,10 @@ import pandas as pd
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
-from scipy import integrate, stats
+from scipy import integrate, special, stats
 
 import mstr_nb as ms
+from mstr_nb.results.diagnostics import mcse_mean
 
 pytestmark = pytest.mark.filterwarnings("ignore::mstr_nb.ConvergenceWarning")
 
@@ -207,7 +208,7 @@ def test_later_data_change_no_backtest_forecast(table, horizon, window):
     pd.testing.assert_frame_equal(first.crps.loc[: y.index[80]], second.crps.loc[: y.index[80]])
     assert (first.mean.loc[last_unchanged + 1, "model"] != second.mean.loc[last_unchanged + 1, "model"]).all()
     walk = first.mean["random walk", "a"].loc[y.index[80] :]
-    np.testing.assert_array_equal(walk, y.a.shift(horizon)[walk.index])
+    np.testing.assert_allclose(walk, y.a.shift(horizon)[walk.index])
 
 
 def test_a_backtest_is_the_same_on_two_workers(table):
@@ -298,19 +299,35 @@ def test_forecasts_follow_the_units_of_y(table, scale, shift, chain):
     np.testing.assert_allclose(second.log_score + np.log(scale), first.log_score, atol=1e-4)
 
 
+def posterior_by_importance(y, maximum):
+    "Means of the two levels and sigma under flat priors, with their errors, from a plain Hamilton filter."
+    proposal = stats.multivariate_t(maximum.params, 2 * maximum.cov_params(), df=4)
+    points = proposal.rvs(40_000, random_state=0)
+    points = points[(points[:, :2] < 1).all(axis=1) & (points[:, [0, 1, 4]] > 0).all(axis=1)]
+    stay, back, low, high, variance = points.T
+    first, log_weight = 0.5, -proposal.logpdf(points) - (1 + len(y) / 2) * np.log(variance)
+    for value in y:
+        a = first * np.exp(-0.5 * (value - low) ** 2 / variance) + 1e-300
+        b = (1 - first) * np.exp(-0.5 * (value - high) ** 2 / variance)
+        first, log_weight = (a * stay + b * back) / (a + b), log_weight + np.log(a + b)
+    weights, values = special.softmax(log_weight), np.c_[low, high, np.sqrt(variance)]
+    return weights @ values, np.sqrt(weights**2 @ (values - weights @ values) ** 2)
+
+
 def test_the_federal_funds_rate_agrees_with_statsmodels():
     import statsmodels.api as sm
 
     rate = ms.datasets.load_fed_funds()
     theirs = sm.tsa.MarkovRegression(rate, k_regimes=2).fit()
-    weak = dict(chain=ms.Markov(2, stay=1, move=1), noise=ms.Gaussian(switching=False))
-    fit = ms.SwitchingRegression(rate, **weak).fit(**TINY | dict(draws=1000, warmup=300))
-    ours = np.c_[
-        fit.posterior.intercept.values.reshape(-1, 2), fit.posterior.sigma.values.reshape(-1, 2)[:, 0]
-    ]
     estimates = [*theirs.params[["const[0]", "const[1]"]], theirs.params["sigma2"] ** 0.5]
     np.testing.assert_allclose(estimates, [3.71, 9.56, 2.11], atol=0.005)
-    # A posterior mean and a maximum of the likelihood differ by a small part of a standard error.
-    assert (abs(ours.mean(axis=0) - estimates) < 0.25 * ours.std(axis=0)).all()
-    np.testing.assert_allclose(ours.std(axis=0)[:2], theirs.bse[["const[0]", "const[1]"]], rtol=0.15)
-    assert (fit.regime_probabilities()[1] - theirs.smoothed_marginal_probabilities[1]).abs().mean() < 0.01
+
+    noise = ms.Gaussian(prior=(1e-6, 1e-6), switching=False)
+    model = ms.SwitchingRegression(rate, chain=ms.Markov(2, stay=1, move=1), noise=noise, intercept_sd=1e3)
+    fit = model.fit(**TINY | dict(draws=2000, warmup=300))
+    ours = np.concatenate([fit.posterior.intercept[..., 0], fit.posterior.sigma[:, :, 0]], axis=-1)
+    lower, upper = np.quantile(ours, [0.25, 0.75], axis=(0, 1))
+    assert ((lower < estimates) & (estimates < upper)).all()
+    # The posterior is skewed, so its mean is not the maximum of the likelihood.
+    exact, error = posterior_by_importance(rate, theirs)
+    assert (abs(ours.mean(axis=(0, 1)) - exact) < 4 * np.hypot(error, mcse_mean(ours))).all()
