@@ -63,7 +63,7 @@ def settle_gaps(design: Design) -> Design:
         )
     return design
 
-# %% ../../nbs/data/checks.ipynb #b425ec65
+# %% ../../nbs/data/checks.ipynb #f22ab65e
 def check_responses(design: Design) -> None:
     "Refuse a response that has no noise to explain: empty, constant, a copy of another, or a column of X."
     seen = ~np.isnan(design.y)
@@ -82,9 +82,12 @@ def check_responses(design: Design) -> None:
             )
         for j in np.flatnonzero((equation.X[rows[:3]] == values[:3, None]).all(axis=0)):
             if len(rows) > 5 and np.array_equal(equation.X[rows, j], values):
-                raise InputError(
-                    f"Column '{equation.terms[j]}' of X is the response '{equation.name}' itself."
+                message = (
+                    f"Column '{equation.terms[j]}' of X is the response '{equation.name}' itself. Drop it."
                 )
+                if equation.terms[j] == equation.name:
+                    raise InputError(message)
+                warn(message, DataWarning)
     for a, b in combinations(range(len(design.equations)), 2):
         pair = design.y[seen[:, a] & seen[:, b]][:, [a, b]]
         if len(pair) > 5 and np.ptp(pair, axis=0).all():

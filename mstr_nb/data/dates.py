@@ -136,7 +136,7 @@ def calendar(dates: pd.Index) -> pd.Index:
         return dates
     return _from_ticks(dates, 0, step, count)
 
-# %% ../../nbs/data/dates.ipynb #50acca05
+# %% ../../nbs/data/dates.ipynb #550ad9d8
 def next_dates(dates: pd.Index, steps: int) -> pd.Index:
     "The `steps` dates that follow the sorted `dates`, in the same type of index."
     recent = dates[-500:]
@@ -159,7 +159,7 @@ def next_dates(dates: pd.Index, steps: int) -> pd.Index:
 def _frequency(dates: pd.DatetimeIndex) -> Any:
     usual = pd.Series(dates.tz_localize(None)).diff().mode().iloc[0]
     if usual == pd.Timedelta(days=1):
-        return "B" if (dates.dayofweek < 5).all() else "D"
+        return "B" if (dates.day_of_week < 5).all() else "D"
     if len(dates) > 2 and (inferred := pd.infer_freq(dates)):
         return inferred
     months = round(usual.days / 30.44)

@@ -20,7 +20,7 @@ from .formulas import Formula
 from .recipes import Recipe
 from ..errors import InputError
 
-# %% ../../nbs/data/encoding.ipynb #186c8715
+# %% ../../nbs/data/encoding.ipynb #0c98b1e2
 def _plain(label: Any) -> Any:
     "A label as JSON has it. Types that JSON lacks become text."
     label = label.item() if isinstance(label, np.generic) else label
@@ -58,7 +58,7 @@ def encode_index(index: pd.Index) -> tuple[np.ndarray[Any, Any], dict[str, Any]]
             if isinstance(index, pd.DatetimeIndex)
             else {"kind": "timedelta"}
         )
-        return index.values.view(np.int64), {**about, "unit": index.unit}
+        return np.asarray(index.astype("int64")), {**about, "unit": index.unit}
     if index.dtype.kind in "iuf" and isinstance(index.dtype, np.dtype):
         return index.to_numpy(np.float64 if index.dtype.kind == "f" else np.int64), {
             **about,
