@@ -106,5 +106,6 @@ website:
           - section: Models and tools
             contents:
               - selection.ipynb
+              - estimator.ipynb
               - package.ipynb
               - demo.ipynb
