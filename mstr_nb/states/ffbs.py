@@ -4,7 +4,7 @@
 
 # %% auto #0
 __all__ = ['FORWARDS', 'BACKWARDS', 'PathLaw', 'is_dense', 'scale_densities', 'scaled_scan', 'log_transitions', 'log_windows',
-           'log_scan', 'forward', 'sample_path']
+           'add_term', 'log_scan', 'forward', 'sample_path']
 
 # %% ../../nbs/states/ffbs.ipynb #475653b3
 import math
@@ -174,10 +174,10 @@ def log_windows(log_move: Floats, length: int, log_density: Floats, out: Floats)
                 if t + length <= dates:
                     out[k, t + length - 1] += total
 
-# %% ../../nbs/states/ffbs.ipynb #2572c92c
+# %% ../../nbs/states/ffbs.ipynb #dbd4dd61
 @kernel
-def _add_term(level: float, factor: float, other_level: float, other_factor: float) -> tuple[float, float]:
-    "factor exp(level) + other_factor exp(other_level), in the same form."
+def add_term(level: float, factor: float, other_level: float, other_factor: float) -> tuple[float, float]:
+    "factor exp(level) + other_factor exp(other_level), as a new level and factor."
     if other_level > level:
         level, factor, other_level, other_factor = other_level, other_factor, level, factor
     if other_level - level > -44.0:
@@ -212,11 +212,11 @@ def log_scan(law: PathLaw, log_density: Floats, levels: Floats, factors: Floats)
             for j in range(regimes):
                 if j != k and log_move[enter, j, k] > -np.inf:
                     entry = levels[j, left] + log_move[enter, j, k] + factors[k, t]
-                    level, factor = _add_term(level, factor, entry, factors[j, left])
+                    level, factor = add_term(level, factor, entry, factors[j, left])
             levels[k, t], factors[k, t] = level, factor
     level, factor = -np.inf, 1.0
     for k in range(regimes):
-        level, factor = _add_term(level, factor, levels[k, -1] + math.log(law.terminal[k]), factors[k, -1])
+        level, factor = add_term(level, factor, levels[k, -1] + math.log(law.terminal[k]), factors[k, -1])
     return level + math.log(factor)
 
 # %% ../../nbs/states/ffbs.ipynb #7b3b4652

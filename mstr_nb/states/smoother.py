@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['normalise_dates', 'regime_probabilities', 'left_out_weights']
 
-# %% ../../nbs/states/smoother.ipynb #e0bdae3f
+# %% ../../nbs/states/smoother.ipynb #a487e728
 import math
 
 import numpy as np
@@ -16,6 +16,7 @@ from mstr_nb.states.ffbs import (
     BACKWARDS,
     FORWARDS,
     PathLaw,
+    add_term,
     is_dense,
     log_scan,
     log_transitions,
@@ -24,25 +25,36 @@ from mstr_nb.states.ffbs import (
     scaled_scan,
 )
 
-# %% ../../nbs/states/smoother.ipynb #4d878cc9
+# %% ../../nbs/states/smoother.ipynb #694f5da8
+@kernel
+def _add_logs(factors: Floats, levels: Floats) -> None:
+    for k in range(len(levels)):
+        vector_log(factors[k], factors[k])
+        for t in range(levels.shape[1]):
+            levels[k, t] += factors[k, t]
+
+
 @kernel
 def _log_backward(law: PathLaw, log_move: Floats, log_density: Floats, out: Floats) -> None:
     regimes, dates = log_density.shape
     length, varies, windows = law.min_length, int(log_move.shape[0] > 1), np.empty(log_density.shape)
     log_windows(log_move, length, log_density, windows)
+    factors = np.ones((regimes, dates))
     for k in range(regimes):
         out[k, dates - 1] = math.log(law.terminal[k])
-    for t in range(dates - 2, -1, -1):
+    for date in range(dates - 2, -1, -1):
+        t, after, grown = np.uint64(date), np.uint64(date + 1), np.uint64(date + length)
+        move = np.uint64(date * varies)
         for k in range(regimes):
-            total = log_move[t * varies, k, k] + log_density[k, t + 1] + out[k, t + 1]
-            for j in range(regimes if t + length < dates else 0):
-                if j != k:
-                    total = log_add(
-                        total, log_move[t * varies, k, j] + windows[j, t + length] + out[j, t + length]
-                    )
-            out[k, t] = total
+            level, factor = out[k, after] + (log_move[move, k, k] + log_density[k, after]), factors[k, after]
+            for j in range(regimes if date + length < dates else 0):
+                if j != k and log_move[move, k, j] > -np.inf:
+                    onward = log_move[move, k, j] + windows[j, grown] + out[j, grown]
+                    level, factor = add_term(level, factor, onward, factors[j, grown])
+            out[k, t], factors[k, t] = level, factor
+    _add_logs(factors, out)
 
-# %% ../../nbs/states/smoother.ipynb #a23e2807
+# %% ../../nbs/states/smoother.ipynb #85dd286f
 @kernel
 def _add_young_runs(entry: Floats, length: int, past: Floats, future: Floats, out: Floats) -> None:
     """For one regime, add to `out[t]` the runs that are at most `length` dates old at t.
@@ -79,10 +91,7 @@ def _log_forward(law: PathLaw, log_density: Floats) -> Floats:
     regimes, dates = log_density.shape
     levels, factors = np.empty((regimes, dates)), np.empty((regimes, dates))
     log_scan(law, log_density, levels, factors)
-    for k in range(regimes):
-        vector_log(factors[k], factors[k])
-        for t in range(dates):
-            levels[k, t] += factors[k, t]
+    _add_logs(factors, levels)
     return levels
 
 
