@@ -87,12 +87,12 @@ def permute(draws: Draws, orders: Ints) -> None:
                         full, axis + 1
                     )
 
-# %% ../../nbs/sampling/labels.ipynb #b2a18630
+# %% ../../nbs/sampling/labels.ipynb #668010c9
 def natural_order(draws: Draws, reference: Floats, y: Floats) -> Ints:
     "The order of aligned regimes. `y` is the first response on the reference's dates, NaN where unobserved."
     sizes = draws["sizes"].mean(0)
     used, weights, y = np.flatnonzero(sizes >= 1), reference[~np.isnan(y)], y[~np.isnan(y)]
-    counts = np.maximum(weights.sum(0), 1e-9)
+    counts, y = np.maximum(weights.sum(0), 1e-9), np.clip(y, *np.quantile(y, [0.02, 0.98])) if len(y) else y
     level = y @ weights / counts
     level_se = np.sqrt(((y[:, None] - level) ** 2 * weights).sum(0)) / counts
     sample = slice(None, None, max(1, len(draws["sizes"]) // 500))

@@ -5,9 +5,10 @@
 # %% auto #0
 __all__ = ['stand_in', 'find_mode']
 
-# %% ../../nbs/sampling/search.ipynb #dd771254
+# %% ../../nbs/sampling/search.ipynb #3cf3e096
 import copy
 from collections.abc import Callable
+from dataclasses import replace
 
 import numpy as np
 from scipy.linalg import eigh
@@ -18,7 +19,7 @@ from .chain import Chain
 from .problem import Problem
 from .state import SCALES, STATES
 
-# %% ../../nbs/sampling/search.ipynb #a957b362
+# %% ../../nbs/sampling/search.ipynb #849b96d9
 _COMPONENTS = 20
 
 
@@ -46,6 +47,10 @@ def stand_in(problem: Problem) -> Problem | None:
     reduced.data = data._replace(
         X=np.vstack(blocks), first=sizes.cumsum() - sizes, runs=runs, by_rows=sizes < 0
     )
+    reduced.layouts = [
+        replace(layout, order=layout.order[len(layout.order) - each[4] :], runs=each)
+        for layout, each in zip(problem.layouts, runs, strict=True)
+    ]
     return reduced
 
 
