@@ -15,7 +15,7 @@ from .data.datasets import load_macro
 from .data.lags import lag_tensor
 from .models import MSTR
 
-# %% ../nbs/demo.ipynb #dfb3d75a
+# %% ../nbs/demo.ipynb #8707b405
 def main(arguments: Sequence[str] | None = None) -> None:
     "Fit two regimes to US growth and inflation, print the summary and save a plot of the regimes."
     parser = argparse.ArgumentParser(prog="python -m mstr_nb", description=main.__doc__)
@@ -27,8 +27,9 @@ def main(arguments: Sequence[str] | None = None) -> None:
     if not path.parent.is_dir():
         parser.error(f"the folder {path.parent} does not exist")
 
-    table = load_macro()
-    fit = MSTR(table[["gdp", "inflation"]], lag_tensor(table, lags=4), regimes=2, rank=2).fit(seed=0)
+    table = load_macro()[["gdp", "inflation", "consumption", "rate"]]
+    model = MSTR(table[["gdp", "inflation"]], lag_tensor(table, lags=4), regimes=2, rank=2)
+    fit = model.fit(seed=0, thin=15)  # these regimes overlap, so successive sweeps are much alike
     print(fit.summary(max_terms=3))
 
     from matplotlib.figure import Figure  # without pyplot, which would look for a screen

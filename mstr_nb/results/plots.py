@@ -28,7 +28,7 @@ if TYPE_CHECKING:
 
     from mstr_nb.results.fit import Fit
 
-# %% ../../nbs/results/plots.ipynb #b28c6b2a
+# %% ../../nbs/results/plots.ipynb #9f2e3671
 def _binned(table: pd.DataFrame, most: int = 5000) -> pd.DataFrame:
     width = math.ceil(len(table) / most)
     return table.groupby(np.arange(len(table)) // width).mean().set_axis(table.index[::width])
@@ -55,13 +55,6 @@ def _response_panels(fit: "Fit", equation: str | None, axes: Any) -> "tuple[Figu
         panel.set_ylabel(plain(design.names[position]) + ", mean of units" * (design.units is not None))
     return figure, dict(zip(positions, panels, strict=True))
 
-
-def _finish(figure: "Figure", axes: Any) -> "Figure":
-    "Label a shared x axis once, unless the panels are the user's."
-    for panel in figure.axes if axes is None else []:
-        panel.label_outer()
-    return figure
-
 # %% ../../nbs/results/plots.ipynb #93d92968
 def _thinned(fit: "Fit", cells: float = 5e6) -> "Fit":
     "The fit with few enough draws that their state paths fill about `cells` bytes, but 100 or more."
@@ -81,7 +74,7 @@ def _worst_element(variable: xr.DataArray) -> tuple[str, float, Any]:
     )
     return f"{variable.name}" + f"[{labels}]" * bool(where), r_hat[where], variable.to_numpy()[:, :, *where]
 
-# %% ../../nbs/results/plots.ipynb #2a3a9cbc
+# %% ../../nbs/results/plots.ipynb #da253284
 @dataclass(frozen=True, repr=False)
 class Plots:
     """The plots of a fit, reached as `fit.plot`.
@@ -104,7 +97,7 @@ class Plots:
                 panel.fill_between(x, *edges[regime : regime + 2], facecolor=regime_colour(regime), **style)
             panel.set_ylim(limits)
         regime_legend(next(iter(panels.values())), range(self.fit.spec.regimes), alpha=0.35)
-        return _finish(figure, axes)
+        return figure
 
     def probabilities(self, kind: str = "smoothed", axes: Any = None) -> "Figure":
         "The probability of each regime over time. A panel per regime."
@@ -114,7 +107,7 @@ class Plots:
             x = date_axis(panel, probabilities.index)
             panel.fill_between(x, probabilities[regime], step="mid", facecolor=regime_colour(regime))
             panel.set(ylim=(0, 1), ylabel=f"P(regime {regime})", xmargin=0)
-        return _finish(figure, axes)
+        return figure
 
     def breaks(self, axes: Any = None) -> "Figure":
         "The probability that each date is the first of a new regime, in that regime's colour. One panel."
@@ -145,7 +138,7 @@ class Plots:
         top.legend(
             frameon=False, fontsize=9, ncols=2, loc="lower left", bbox_to_anchor=(0, 1), borderaxespad=0
         )
-        return _finish(figure, axes)
+        return figure
 
     def paths(
         self,
@@ -178,7 +171,7 @@ class Plots:
             if path["lower"].min() < 0 < path["upper"].max():
                 panel.axhline(0, color="0.6", linewidth=0.8, zorder=0)
             panel.set_title(plain(name), fontsize=10)
-            panel.set(ylabel=plain(response), xmargin=0)
+            panel.set(ylabel="effect on " * (name not in ("intercept", "sigma")) + plain(response), xmargin=0)
         for panel in panels[len(chosen) :]:
             panel.remove()
         return figure
@@ -234,10 +227,11 @@ class Plots:
             for chain, (values, colour) in enumerate(zip(draws, colours, strict=True)):
                 panel.plot(values, color=colour, linewidth=0.5, alpha=0.7, label=f"chain {chain}")
             panel.set_title(plain(f"{title}: R-hat {r_hat:.3f}"), fontsize=10, loc="left")
-            panel.set(xlabel="draw", ylabel="value", xmargin=0)
+            panel.set(ylabel="value", xmargin=0)
+        panels[-1].set_xlabel("draw")
         legend = panels[0].legend(
             frameon=False, fontsize=8, ncols=4, loc="lower right", bbox_to_anchor=(1, 1), borderaxespad=0
         )
         for line in legend.get_lines():
             line.set_linewidth(2)
-        return _finish(figure, axes)
+        return figure

@@ -60,13 +60,14 @@ def regime_legend(axes: "Axes", regimes: Iterable[int], alpha: float = 1.0, insi
     above: dict[str, Any] = {"loc": "lower left", "bbox_to_anchor": (0, 1), "borderaxespad": 0, "ncols": 6}
     axes.legend(handles=keys, frameon=False, fontsize=9, **({} if inside else above))
 
-# %% ../../nbs/results/style.ipynb #16b8250d
+# %% ../../nbs/results/style.ipynb #951d79a6
 def date_axis(axes: "Axes", dates: "pd.Index[Any]") -> NDArray[Any]:
     "Label the x axis of `axes` for `dates`, and return where to draw each date."
     from matplotlib import dates as calendar
     from matplotlib import ticker
 
     axes.set_xlabel("date" if dates.name is None else plain(dates.name))
+    axes.xaxis.label.set_visible(axes.xaxis.get_major_ticks(1)[0].label1.get_visible())  # once if shared
     if isinstance(dates, pd.PeriodIndex):
         dates = dates.to_timestamp()
     if isinstance(dates, pd.DatetimeIndex):
