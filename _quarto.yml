@@ -25,6 +25,11 @@ website:
     contents:
       - text: Home
         href: index.ipynb
+      - section: Tutorials
+        contents:
+          - tutorials/first_model.ipynb
+          - tutorials/change_points.ipynb
+          - tutorials/forecasting.ipynb
       - section: Guide
         contents:
           - guide/coming_from.ipynb
@@ -54,8 +59,15 @@ website:
               - data/design.ipynb
               - data/panels.ipynb
               - data/checks.ipynb
+              - data/downloads.ipynb
+              - data/datasets.ipynb
+              - data/expressions.ipynb
               - data/rows.ipynb
               - data/inputs.ipynb
+              - data/formulas.ipynb
+              - data/encoding.ipynb
+              - data/future.ipynb
+              - data/simulate.ipynb
           - section: States
             contents:
               - states/ffbs.ipynb
@@ -79,6 +91,26 @@ website:
               - priors/misfit.ipynb
               - priors/parafac_scales.ipynb
               - priors/parafac_gibbs.ipynb
+          - section: Sampling
+            contents:
+              - sampling/specification.ipynb
+              - sampling/state.ipynb
+              - sampling/break_moves.ipynb
+              - sampling/scaling.ipynb
+              - sampling/problem.ipynb
+              - sampling/residuals.ipynb
+              - sampling/statistics.ipynb
+              - sampling/joint.ipynb
+              - sampling/rows.ipynb
+              - sampling/sweep.ipynb
+              - sampling/chain.ipynb
+              - sampling/labels.ipynb
+              - sampling/parallel.ipynb
+              - sampling/posterior.ipynb
+              - sampling/rounds.ipynb
+              - sampling/search.ipynb
+              - sampling/snapshots.ipynb
+              - sampling/run.ipynb
           - section: Results
             contents:
               - results/diagnostics.ipynb
@@ -100,11 +132,17 @@ website:
               - results/coefficient_plots.ipynb
               - results/plots.ipynb
               - results/fan.ipynb
-              - results/fit.ipynb
               - results/datatree.ipynb
+              - results/fit.ipynb
               - results/storage.ipynb
+          - section: Backtests
+            contents:
+              - backtesting/baselines.ipynb
+              - backtesting/scores.ipynb
+              - backtesting/backtest.ipynb
           - section: Models and tools
             contents:
+              - models.ipynb
               - selection.ipynb
               - estimator.ipynb
               - package.ipynb
