@@ -89,21 +89,21 @@ def checked_names(factor: Any, is_response: bool) -> list[tuple[str, str]]:
     visit(tree.body, "computed")
     return [(name, "response") for name, _ in found] if is_response else found
 
-# %% ../../nbs/data/expressions.ipynb #d8dc8d6b
+# %% ../../nbs/data/expressions.ipynb #56d36c85
 _NUMBER_LIKE = r"[^\w]*(?:[A-Z]{3} )?\d[\d\W]*(?:[eE][-+]?\d+|[A-Za-z]{0,3})|.*\d{4}.*"
 
 
-def usable_column(column: "pd.Series[Any]", use: str, known: bool) -> "pd.Series[Any]":
-    "`column` as floats or as categories, numbered from 0. `known` says that a fit has it as categories."
+def usable_column(column: "pd.Series[Any]", use: str) -> "pd.Series[Any]":
+    "`column` as floats or as categories, numbered from 0. A fit makes a bare use `level` or `number`."
     present = column.dropna()
     is_text = len(present) > 0 and pd.api.types.infer_dtype(present) in ("string", "mixed", "mixed-integer")
     is_category = isinstance(column.dtype, pd.CategoricalDtype)
-    if is_text and not is_category and use == "bare" and not known:
+    if is_text and not is_category and use == "bare":
         distinct = pd.Series(present.unique()).astype(str).str.strip()
         if distinct.str.fullmatch(_NUMBER_LIKE).mean() >= 0.5 or len(distinct) > max(12, len(present) // 3):
             refuse_text(column, "data")
         refuse_lookalikes(pd.Index(present.unique()), str(column.name))
-    if use == "category" or ((is_text or is_category) and use in ("bare", "compared")):
+    if use in ("category", "level") or ((is_text or is_category) and use in ("bare", "compared")):
         values = (
             column.cat.remove_unused_categories()
             if is_category
@@ -111,11 +111,15 @@ def usable_column(column: "pd.Series[Any]", use: str, known: bool) -> "pd.Series
             if is_text
             else column
         )
-        values = values.astype(object) if known and is_category else values
+        values = values.astype(object) if use == "level" else values
     else:
         values = numeric_frame(column.to_frame(), "data").iloc[:, 0].astype(np.float64)
     # A bare number's gaps show in its columns of X. Dummies and comparisons would hide them.
-    if len(present) < len(column) and use != "response" and (use != "bare" or values.dtype.kind != "f"):
+    if (
+        len(present) < len(column)
+        and use != "response"
+        and (use not in ("bare", "number") or values.dtype.kind != "f")
+    ):
         at = date_label(column.index[column.isna().to_numpy()][0])
         raise InputError(f"Column '{column.name}' of data is missing at {at}. Fill it in, or drop that row.")
     return values.reset_index(drop=True)

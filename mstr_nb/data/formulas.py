@@ -26,7 +26,7 @@ from .tables import as_pandas, without_empty_rows
 from ..errors import InputError, listing, suggestion
 from ..numerics.compile import Ints
 
-# %% ../../nbs/data/formulas.ipynb #7dc07c2d
+# %% ../../nbs/data/formulas.ipynb #91dabb12
 Groups = dict[Any, list[str]]
 
 
@@ -73,7 +73,9 @@ class Formula:
                 if name not in data.columns:
                     hint = suggestion(name, data.columns) + _misread_hint(data)
                     raise InputError(f"The formula uses '{name}', which is not a column of data. {hint}")
-                columns[name] = usable_column(data[name], use, known=factor.expr in self.levels)
+                if use == "bare" and not learn:  # new data are read as the sample was
+                    use = "level" if factor.expr in self.levels else "number"
+                columns[name] = usable_column(data[name], use)
         levels = {
             name: (Factor.Kind.CATEGORICAL, {"categories": list(each)}) for name, each in self.levels.items()
         }
@@ -87,7 +89,7 @@ class Formula:
                 warnings.simplefilter("error", DataMismatchWarning)
                 return spec.get_model_matrix(frame, context={})
         except DataMismatchWarning as warning:
-            new = str(warning).partition(":")[2].split(". They")[0].strip(" {}")
+            new = re.sub(r"np\.\w+\((.*?)\)", r"\1", str(warning).partition("{")[2].rpartition("}")[0])
             raise InputError(f"The new data have a category that the fit has not seen: {new}.") from None
         except Exception as error:
             raise InputError(f"The formula cannot be evaluated: {error}") from None
@@ -204,7 +206,7 @@ def _misread_hint(data: pd.DataFrame) -> str:
         else ""
     )
 
-# %% ../../nbs/data/formulas.ipynb #f224a082
+# %% ../../nbs/data/formulas.ipynb #1e208a69
 def _indexed(data: pd.DataFrame, time: Any, entity: Any) -> pd.DataFrame:
     "`data` indexed by its dates and units, which stay available as columns, and without empty rows."
     keys = []
@@ -213,7 +215,7 @@ def _indexed(data: pd.DataFrame, time: Any, entity: Any) -> pd.DataFrame:
             hint = suggestion(key, data.columns) + _misread_hint(data)
             raise InputError(f"{role}='{key}' is no column or index level of data. {hint}")
         if isinstance(key, str):
-            keys.append(pd.Index(data[key]) if key in data.columns else data.index.get_level_values(key))
+            keys.append(data.index.get_level_values(key) if key in data.index.names else pd.Index(data[key]))
         elif key is not None:
             raise InputError(f"With a formula, {role} must be the name of a column.")
     if time is None and entity is not None and data.index.nlevels == 1:

@@ -5,8 +5,10 @@
 # %% auto #0
 __all__ = ['later_design', 'Future', 'future_design']
 
-# %% ../../nbs/data/future.ipynb #4fc3e6f5
+# %% ../../nbs/data/future.ipynb #ffeecace
+from collections.abc import Mapping
 from dataclasses import dataclass, replace
+from numbers import Real
 from typing import Any
 
 import numpy as np
@@ -23,15 +25,13 @@ from .tables import Table, as_pandas, as_table, matched
 from ..errors import InputError, listing
 from ..numerics.compile import Floats, Ints
 
-# %% ../../nbs/data/future.ipynb #a55e57d2
+# %% ../../nbs/data/future.ipynb #b1d1c5db
 def _key_names(design: Design, inputs: list[Any]) -> tuple[Any, Any]:
     "The names under which the inputs hold the fit's dates and units, where they do."
     tables = [each for each in inputs if isinstance(each, (pd.Series, pd.DataFrame))]
     names = {name for each in tables for name in [*each.index.names, *getattr(each, "columns", [])]}
     if design.units is None:
-        # A date column may be a regressor too, so an index that holds the dates comes first.
-        indexed = any(each.index.name == design.dates.name for each in tables)
-        return design.dates.name if design.dates.name in names - {None} and not indexed else None, None
+        return design.dates.name if design.dates.name in names - {None} else None, None
     time, entity = design.row_index.names
     if time not in names or (entity not in names and entity != UNNAMED_UNITS):
         raise InputError(f"New rows of a panel need '{time}' and '{entity}', as columns or index levels.")
@@ -89,7 +89,7 @@ def _rows(design: Design, layout: Layout, y: Floats, sources: list[Source]) -> D
         unit = units.get_indexer(layout.units)[unit]
     return replace(design, y=y, dates=dates, starts=np.cumsum(counts), units=units, unit=unit)
 
-# %% ../../nbs/data/future.ipynb #3f63cbd9
+# %% ../../nbs/data/future.ipynb #319a0141
 def _is_series_table(equation: Equation, X: Any) -> bool:
     "Whether `X` holds the series behind a lag tensor, rather than its cells."
     return (
@@ -126,7 +126,7 @@ def _series_values(recipe: Recipe, later: Design, holders: list[Any]) -> Floats:
         holder = current_values(holder) if has_recipe(holder) else holder
         frame = holder.to_frame() if isinstance(holder, pd.Series) else holder
         if isinstance(frame, pd.DataFrame):
-            if later.dates.name is not None and later.dates.name in frame.columns:
+            if later.dates.name != frame.index.name and later.dates.name in frame.columns:
                 frame = frame.set_index(later.dates.name)
             frame = frame.loc[:, frame.columns.map(str).isin(recipe.variables)]
             if frame.shape[1]:
@@ -215,13 +215,17 @@ def later_design(design: Design, y: Any, X: Any) -> Design:
     if isinstance(y, Design):
         return y
     y = as_pandas(y)
+    if isinstance(y, pd.Series) and y.index.inferred_type == "string" and y.index.isin(design.names).any():
+        y = pd.DataFrame([y])  # one row of a table, named by its date
+    elif isinstance(y, Real):
+        y = [y]
     if design.formula is None:
         return _assemble(design, y, X, False)[0]
     data = design.formula.new_table(design, y, X)
     later, order = _assemble(design, design.formula.responses(data), design.formula.covariates(data), False)
     return replace(later, formula=design.formula.for_rows(data, order))
 
-# %% ../../nbs/data/future.ipynb #8f7d6163
+# %% ../../nbs/data/future.ipynb #a2b9bf53
 @dataclass(frozen=True, eq=False)
 class Future:
     "The covariates of the dates that a forecast simulates."
@@ -282,6 +286,20 @@ def _future_rows(design: Design, steps: int, X: Any) -> pd.Index:
     return pd.MultiIndex.from_arrays([when[kept], who[kept]], names=design.row_index.names)
 
 
+def _dated(design: Design, steps: int, X: Any) -> Any:
+    "A scenario typed without dates, as in `pd.DataFrame({'x': [1, 2]})`, on the dates of the forecast."
+    if isinstance(X, Mapping) and design.formula is None:
+        return {name: _dated(design, steps, each) for name, each in X.items()}
+    X = pd.DataFrame(X) if isinstance(X, dict) else as_pandas(X)
+    if not isinstance(X, (pd.Series, pd.DataFrame)) or design.units is not None or not 0 < len(X) <= steps:
+        return X
+    numbered = X.index.name is None and X.index.equals(pd.RangeIndex(len(X)))
+    is_sample = design.dates.equals(X.index)
+    if numbered and not is_sample and design.dates.name not in getattr(X, "columns", []):
+        return X.set_axis(design.future_dates(len(X)))
+    return X
+
+
 def _from_window(design: Design, steps: int, window: Design) -> Design:
     "The future that a later window of the same data gives, with its responses hidden."
     if len(window.dates) < steps:
@@ -309,8 +327,9 @@ def future_design(design: Design, steps: int, X: Any) -> Future:
     if isinstance(X, Design):
         later = _from_window(design, steps, X)
     else:
+        X = _dated(design, steps, X)
         if design.formula is not None and X is not None:
-            X = design.formula.new_table(design, as_pandas(X), None)
+            X = design.formula.new_table(design, X, None)
             needed = X.index.get_level_values(0).isin(_future_rows(design, steps, X).get_level_values(0))
             X = design.formula.covariates(X[needed], design) if needed.any() else None
         rows = _future_rows(design, steps, X)

@@ -19,7 +19,7 @@ from .tables import Table, as_pandas, as_table, refuse_lookalikes, without_empty
 from ..errors import InputError, listing, suggestion
 from ..numerics.compile import Ints
 
-# %% ../../nbs/data/rows.ipynb #5aec15dd
+# %% ../../nbs/data/rows.ipynb #221e621d
 @dataclass(frozen=True, eq=False)
 class Source:
     "One of the user's inputs, with the columns and index levels that `time` and `entity` name set apart."
@@ -37,10 +37,13 @@ def as_source(
     data, keys = without_empty_rows(as_pandas(data)), {}
     for role, name in ("time", time), ("entity", entity):
         if isinstance(name, str) and isinstance(data, (pd.Series, pd.DataFrame)):
-            if isinstance(data, pd.DataFrame) and name in data.columns:
-                keys[role], data = pd.Index(data[name]), data if name in keep else data.drop(columns=name)
-            elif name in data.index.names:
+            is_column = isinstance(data, pd.DataFrame) and name in data.columns
+            if name in data.index.names:
                 keys[role] = data.index.get_level_values(name)
+            elif is_column:
+                keys[role] = pd.Index(data[name])
+            if is_column and name not in keep and keys[role].equals(pd.Index(data[name])):
+                data = data.drop(columns=name)
     return Source(owner, as_table(data, owner, prefix), keys, data)
 
 
