@@ -5,10 +5,12 @@
 # %% auto #0
 __all__ = ['backtest']
 
-# %% ../../nbs/backtesting/backtest.ipynb #1d0eaa85
+# %% ../../nbs/backtesting/backtest.ipynb #7cd32a56
+import datetime
 import warnings
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from numbers import Integral, Real
 from typing import Any
 
 import numpy as np
@@ -94,16 +96,19 @@ class _Round:
             tables[name] = _forecasts(draws, np.ones((len(draws), 1)), *layout, seed)
         return pd.concat(tables, axis=1, names=["forecaster", "measure", "equation"]), fit.converged
 
-# %% ../../nbs/backtesting/backtest.ipynb #51892bf7
+# %% ../../nbs/backtesting/backtest.ipynb #22ce7273
 def _position(dates: pd.Index, start: Any) -> int:
     "The position of the first date from `start` on."
     if start is None:
         return len(dates) * 3 // 4
     span = f"from {date_label(dates[0])} to {date_label(dates[-1])}"
+    unlike = InputError(f"start must be a date like the data's, which run {span}, not {start!r}.")
+    if dates.dtype.kind in "iuf" and not isinstance(start, Real if dates.dtype.kind == "f" else Integral):
+        raise unlike
     try:
-        position = int(dates.slice_locs(start)[0])
+        position = int(dates.slice_locs(str(start) if type(start) is datetime.date else start)[0])
     except (KeyError, TypeError, ValueError) as error:
-        raise InputError(f"start must be a date like the data's, which run {span}, not {start!r}.") from error
+        raise unlike from error
     if not 0 < position < len(dates):
         raise InputError(
             f"start={start!r} must leave dates to train on and to forecast. The data run {span}."

@@ -29,7 +29,7 @@ if TYPE_CHECKING:
 
     from mstr_nb.results.fit import Fit
 
-# %% ../../nbs/results/forecast.ipynb #47fffef0
+# %% ../../nbs/results/forecast.ipynb #b85bfa52
 @dataclass(frozen=True, eq=False, repr=False)
 class Forecast:
     """A predictive distribution for later dates. Tables are by date (in a panel, date and unit) and equation.
@@ -64,6 +64,8 @@ class Forecast:
 
     def quantile(self, q: ArrayLike) -> pd.DataFrame:
         "The `q` quantile. For a list, the columns are (equation, quantile)."
+        if not np.size(q):
+            raise InputError("q must hold at least one probability.")
         if np.ndim(q):
             return self._side_by_side(
                 {each: self.quantile(each) for each in np.ravel(q).tolist()}, "quantile"
