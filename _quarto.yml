@@ -29,10 +29,15 @@ website:
         contents:
           - tutorials/first_model.ipynb
           - tutorials/change_points.ipynb
+          - tutorials/own_table.ipynb
           - tutorials/forecasting.ipynb
+      - section: Applications
+        contents:
+          - applications/fred_md.ipynb
       - section: Guide
         contents:
           - guide/coming_from.ipynb
+          - guide/inputs.ipynb
           - guide/saving.ipynb
           - guide/contributing.ipynb
       - reference.qmd

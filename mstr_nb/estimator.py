@@ -21,7 +21,7 @@ from .numerics.compile import Floats
 from .states.changepoint import ChangePoint
 from .states.markov import Markov
 
-# %% ../nbs/estimator.ipynb #f7ec4208
+# %% ../nbs/estimator.ipynb #b71f4248
 class SwitchingRegressor(MultiOutputMixin, RegressorMixin, BaseEstimator):  # type: ignore[misc]
     """A regime-switching regression as a scikit-learn estimator. Rows must be in order of time.
 
@@ -102,9 +102,10 @@ class SwitchingRegressor(MultiOutputMixin, RegressorMixin, BaseEstimator):  # ty
             progress=False,
         )
         means = [self.fit_.coef(name).mean(("chain", "draw")).values for name in self.fit_.design.names]
-        coef = np.reshape(means, (len(means), -1, X.shape[1]))
-        intercept = self.fit_.posterior["intercept"].mean(("chain", "draw")).values.T
-        self.coef_, self.intercept_ = (coef[0], intercept[0]) if y.ndim == 1 else (coef, intercept)
+        coef: Any = np.reshape(means, (len(means), -1, X.shape[1]))
+        intercept: Any = self.fit_.posterior["intercept"].mean(("chain", "draw")).values.T
+        self.coef_: Floats = coef[0] if y.ndim == 1 else coef
+        self.intercept_: Floats = intercept[0] if y.ndim == 1 else intercept
         return self
 
     def predict(self, X: Any) -> Floats:
