@@ -2,6 +2,7 @@
 title: Reference
 description: Every public name, after `import mstr_nb as ms`.
 toc-depth: 3
+from: markdown-smart
 ---"""
 
 import inspect
@@ -20,7 +21,7 @@ SECTIONS = {
     "Noise": ["Gaussian", "StudentT"],
     "Results": ["Fit", "Summary", "Estimate", "Forecast", "load"],
     "Choosing and testing": ["compare", "select", "Comparison", "backtest", "Backtest"],
-    "Data": ["lag_tensor", "datasets", "simulate"],
+    "Data": ["lag_tensor", "datasets", "simulate", "tensors"],
     "Errors and warnings": ["InputError", "DataWarning", "ConvergenceWarning", "ReliabilityWarning"],
 }
 BLOCK = re.compile(r"^(Parameters|Attributes|Returns)\n-+\n((?:.+\n?)+)", re.MULTILINE)
@@ -32,6 +33,8 @@ def as_list(block):
     for entry in re.split(r"\n(?=\S)", block[2].strip()):
         first, _, rest = entry.partition("\n")
         names, _, text = first.partition(":")
+        if text and rest and len(first) < 90:  # a type on the first line, and not wrapped text
+            text = f"*{text.strip()}*."
         label = ", ".join(f"`{name.strip()}`" for name in names.split(","))
         items.append(f"- {label}: {' '.join(f'{text} {rest}'.split())}" if text or rest else f"- {first}")
     return f"**{block[1]}**\n\n" + "\n".join(items) + "\n"
@@ -42,7 +45,7 @@ def signature(name, function):
     parameters = [
         each.replace(annotation=each.empty)
         for each in inspect.signature(function).parameters.values()
-        if each.name != "self" and not each.name.startswith("_")
+        if each.name not in ("self", "unknown") and not each.name.startswith("_")
     ]
     return f"```{{.python .signature}}\n{name}{inspect.Signature(parameters)}\n```\n"
 

@@ -22,7 +22,7 @@ PAGES = sorted(
     if ".ipynb_checkpoints" not in path.parts
 )
 NOT_RUN = re.compile(r"^#\s*\|\s*eval:\s*false", re.MULTILINE)
-NEEDS_DATA = re.compile(r"MSTR_NB_DATA|load_(volatility|agl|fred)")
+NEEDS_DATA = re.compile(r"MSTR_NB_DATA|load_(volatility|markets|agl|fred)")
 
 
 @pytest.mark.parametrize("name", [page for page in PAGES if page.endswith(".ipynb")])

@@ -4,6 +4,7 @@ Needs the dev extra, and Quarto on the PATH. Notebooks are not run: the site sho
 """
 
 import os
+import re
 import shutil
 import sys
 from html.parser import HTMLParser
@@ -13,6 +14,14 @@ from urllib.parse import unquote, urlsplit
 from nbdev.quarto import nbdev_docs, nbdev_readme
 
 ROOT = Path(__file__).resolve().parents[1]
+
+# Quarto loads jQuery and RequireJS from another site on any page with a table, for widgets that we do not have.
+WIDGET_SCRIPTS = re.compile(r"""<script (src="https://cdn\.[^>]*>|[^>]*>define\('jquery'.*?)</script>""")
+RELATIVE_LINK = re.compile(r"(?<=\]\()(?=[\w/.]+\.(ipynb|qmd))")
+
+
+def substitute(path, pattern, replacement):
+    path.write_text(pattern.sub(replacement, path.read_text(encoding="utf-8")), encoding="utf-8")
 
 
 class Page(HTMLParser):
@@ -51,7 +60,11 @@ if __name__ == "__main__":
     os.chdir(ROOT)
     shutil.rmtree("_proc", ignore_errors=True)  # nbdev's cache cannot tell when the reference is stale
     nbdev_docs(n_workers=2)
+    for page in Path("_docs").rglob("*.html"):
+        substitute(page, WIDGET_SCRIPTS, "")
+    shutil.rmtree("index_files", ignore_errors=True)
     nbdev_readme()
+    substitute(Path("README.md"), RELATIVE_LINK, "nbs/")  # the README is one folder above its source
     if broken := list(broken_links(ROOT / "_docs")):
         sys.exit("Broken links:\n" + "\n".join(broken))
     print("The site is in _docs/. To read it: python -m http.server --bind 127.0.0.1 --directory _docs")

@@ -17,7 +17,7 @@ from .criteria import pointwise_log_likelihood, scored_rows
 if TYPE_CHECKING:
     from mstr_nb.results.fit import Fit
 
-# %% ../../nbs/results/datatree.ipynb #ae97fbb1
+# %% ../../nbs/results/datatree.ipynb #fb9d13ee
 def escape_names(dataset: xr.Dataset) -> xr.Dataset:
     "`dataset` with each slash in a name written as %2F, in a way that `urllib.parse.unquote` undoes."
 
@@ -35,8 +35,11 @@ def to_datatree(fit: "Fit", log_likelihood: bool) -> xr.DataTree:
     if len(design.names) == 1:
         observed = observed.squeeze("equation", drop=True)
     filled = [name for name, variable in fit.posterior.data_vars.items() if variable.size]
+    taken = {
+        name: f"{name}_" for name in ("variable", "sample", "summary", "label") if name in fit.posterior.dims
+    }
     groups = {
-        "posterior": escape_names(fit.posterior[filled]),
+        "posterior": escape_names(fit.posterior.rename(taken)[filled]),
         "observed_data": observed.to_dataset(name="y"),
     }
     if log_likelihood:
