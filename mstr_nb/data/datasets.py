@@ -66,7 +66,7 @@ def load_fed_funds() -> "pd.Series[float]":
     quarters = pd.period_range("1954Q3", periods=len(fedfunds), freq="Q", name="quarter")
     return pd.Series(fedfunds, quarters, name="fed_funds")
 
-# %% ../../nbs/data/datasets.ipynb #c1cb2b5b
+# %% ../../nbs/data/datasets.ipynb #b5eafd9a
 FRED_URL = "https://fred.stlouisfed.org/graph/fredgraph.csv?id="
 
 
@@ -98,6 +98,8 @@ def _read_dated(source: Path | io.BytesIO, columns: list[str]) -> pd.DataFrame:
         _refuse_cells(
             text, ~np.isfinite(table[name]) & ~text.isin(missing), f"a number such as 1234.5 for {name}"
         )
+    if all(column.isna().all() for column in table.values()):
+        raise InputError("it has dates but no values.")
     return pd.DataFrame(table).set_axis(pd.DatetimeIndex(dates, name="date")).sort_index()
 
 
@@ -121,8 +123,6 @@ def load_fred(series: str, *, refresh: bool = False, timeout: float = 30.0) -> "
         timeout=timeout,
         refresh=refresh,
     )
-    if table[series].isna().all():
-        raise InputError(f"{name}.csv has dates but no values. Replace it, or pass refresh=True.")
     return table[series]
 
 # %% ../../nbs/data/datasets.ipynb #94aadefb
