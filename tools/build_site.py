@@ -15,7 +15,7 @@ from nbdev.quarto import nbdev_docs, nbdev_readme
 
 ROOT = Path(__file__).resolve().parents[1]
 
-# Quarto loads jQuery and RequireJS from another site on any page with a table, for widgets that we do not have.
+# Quarto loads jQuery and RequireJS from another site on pages with tables, for widgets that we lack.
 WIDGET_SCRIPTS = re.compile(r"""<script (src="https://cdn\.[^>]*>|[^>]*>define\('jquery'.*?)</script>""")
 RELATIVE_LINK = re.compile(r"(?<=\]\()(?=[\w/.]+\.(ipynb|qmd))")
 
