@@ -19,7 +19,7 @@ from .panels import absorbed
 from ..errors import DataWarning, InputError, listing, warn
 from ..numerics.compile import Floats
 
-# %% ../../nbs/data/checks.ipynb #aa2be91c
+# %% ../../nbs/data/checks.ipynb #1b02929d
 LARGEST = 1e100  # its square, summed over any number of rows, is still finite
 
 
@@ -52,7 +52,7 @@ def settle_gaps(design: Design) -> Design:
             filled |= gaps
         return replace(equation, filled=filled)
 
-    design = design._with_covariates(settle)
+    design = design.with_covariates(settle)
     for place, equation in enumerate(design.equations):
         design.y[equation.filled, place] = np.nan
     gaps = np.isnan(design.y)

@@ -50,7 +50,7 @@ class Equation:
         "The names of the P columns, such as `gdp[3]`."
         return term_names(self.dims, self.coords)
 
-# %% ../../nbs/data/design.ipynb #b702cdab
+# %% ../../nbs/data/design.ipynb #f7dbce75
 @dataclass(frozen=True, eq=False, repr=False)
 class Design:
     "Responses, covariates and their labels: n rows on T dates, for N equations."
@@ -105,7 +105,7 @@ class Design:
         codes: Any = [self.date_of_row, self.unit]
         return pd.MultiIndex(levels, codes, names=names)
 
-    def _with_covariates(self, make: Callable[[int, Equation], Equation], **changes: Any) -> "Design":
+    def with_covariates(self, make: Callable[[int, Equation], Equation], **changes: Any) -> "Design":
         "A design whose equations come from `make`, which is called once for each distinct X."
         made: dict[int, Equation] = {}
         equations = []
@@ -127,7 +127,7 @@ class Design:
             recipe = equation.recipe and equation.recipe.window(first, last)
             return replace(equation, X=equation.X[rows], filled=equation.filled[rows], recipe=recipe)
 
-        return self._with_covariates(
+        return self.with_covariates(
             cut,
             y=self.y[rows],
             dates=self.dates[first:last],
@@ -156,7 +156,7 @@ class Design:
             X, filled = np.concatenate([equation.X, other.X]), np.concatenate([equation.filled, other.filled])
             return replace(equation, X=X, filled=filled, recipe=recipe)
 
-        return self._with_covariates(
+        return self.with_covariates(
             join,
             y=np.concatenate([self.y, later.y]),
             dates=self.dates.append(later.dates).rename(self.dates.name),
@@ -173,7 +173,7 @@ class Design:
 
     def later(self, y: Any, X: Any = None) -> "Design":
         "The design of dates after these, matched by label. For a formula, `y` is the table."
-        from mstr_nb.data.future import later_design
+        from mstr_nb.data.later import later_design
 
         return later_design(self, y, X)
 
