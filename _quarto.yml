@@ -71,6 +71,7 @@ website:
               - data/inputs.ipynb
               - data/formulas.ipynb
               - data/encoding.ipynb
+              - data/later.ipynb
               - data/future.ipynb
               - data/simulate.ipynb
           - section: States
