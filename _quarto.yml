@@ -101,12 +101,13 @@ website:
             contents:
               - sampling/specification.ipynb
               - sampling/state.ipynb
-              - sampling/break_moves.ipynb
-              - sampling/scaling.ipynb
-              - sampling/problem.ipynb
+              - sampling/break_proposals.ipynb
               - sampling/residuals.ipynb
               - sampling/statistics.ipynb
               - sampling/joint.ipynb
+              - sampling/break_moves.ipynb
+              - sampling/scaling.ipynb
+              - sampling/problem.ipynb
               - sampling/rows.ipynb
               - sampling/sweep.ipynb
               - sampling/chain.ipynb
@@ -131,6 +132,9 @@ website:
               - results/estimate.ipynb
               - results/importance.ipynb
               - results/criteria.ipynb
+              - results/chib.ipynb
+              - results/tempering.ipynb
+              - results/evidence.ipynb
               - results/predictive.ipynb
               - results/forecast.ipynb
               - results/prediction.ipynb

@@ -5,9 +5,12 @@
 # %% auto #0
 __all__ = ['SwitchingRegression', 'MSTR', 'HMBB']
 
-# %% ../nbs/models.ipynb #dcecce47
+# %% ../nbs/models.ipynb #6e76b693
 import os
+from functools import lru_cache, partial
 from typing import Any, Self
+
+import numpy as np
 
 from .data.design import Design
 from .data.inputs import build_design
@@ -24,7 +27,7 @@ from .sampling.specification import INTERCEPT_SD, Specification
 from .states.changepoint import ChangePoint
 from .states.markov import Markov
 
-# %% ../nbs/models.ipynb #99f1ede7
+# %% ../nbs/models.ipynb #cf66a84a
 _DATA_OPTIONS = ("intercept", "shared", "unshrunk", "time", "entity", "effects", "random")
 _OPTIONS = (*_DATA_OPTIONS, "chain", "prior", "noise", "intercept_sd", "standardize")
 
@@ -32,6 +35,15 @@ _OPTIONS = (*_DATA_OPTIONS, "chain", "prior", "noise", "intercept_sd", "standard
 def _refuse_unknown(given: dict[str, Any], known: tuple[str, ...]) -> None:
     for name in given:
         raise InputError(f"There is no option '{name}'. {suggestion(name, known)}")
+
+
+def _shortfall(fit: Fit) -> float:
+    "How many times more sweeps would bring R-hat under 1.01 and the bulk ESS over 400, with some to spare."
+    if fit.posterior["loglik"].size < 2000:  # so few draws were not meant to converge
+        return 1.0
+    table = fit.diagnostics()
+    r_hat, ess = table["r_hat"].max(), table["ess_bulk"].min()
+    return 1.0 if fit.converged and not r_hat >= 1.01 else float(np.nanmax([1200 / ess, 2.0]))
 
 
 class _Formula(str):
@@ -131,7 +143,7 @@ class SwitchingRegression:
         n_jobs: int = -1,
         progress: bool = True,
         *,
-        thin: int = 1,
+        thin: int | None = None,
         checkpoint: str | os.PathLike[str] | None = None,
         check: bool = True,
         **unknown: Any,
@@ -152,7 +164,8 @@ class SwitchingRegression:
         progress : bool
             Whether to show a progress bar, and a notice while compiling.
         thin : int
-            Sweeps for each kept draw.
+            Sweeps for each kept draw. By default it is 1, and rises as needed for convergence while the whole run costs under
+            about a CPU minute.
         checkpoint : path
             A file that keeps the run's progress. The same call resumes from it.
         check : bool
@@ -169,7 +182,8 @@ class SwitchingRegression:
             checkpoint=checkpoint,
         )
         _refuse_unknown(unknown, (*settings, "check"))
-        fit = Fit(self.spec, sample(self.spec, **settings))
+        fit_of = lru_cache(1)(partial(Fit, self.spec))  # so that the last run is diagnosed only once
+        fit = fit_of(sample(self.spec, **settings, shortfall=lambda run: _shortfall(fit_of(run))))
         if check:
             fit.warn_if_unconverged()
         return fit

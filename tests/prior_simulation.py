@@ -65,7 +65,7 @@ def paths(chain, dates, rng, n):
 def covariances(noise, spread, regimes, rng, n):
     "(n, K, N, N), given the variances of y, which are the unit of a learned scale."
     size, distinct = len(spread), regimes if noise.switching else 1
-    shape, scale = noise.prior or (2.0, rng.gamma(0.5, 0.5, (n, 1, size)) * spread)
+    shape, scale = noise.prior or (1.0, rng.gamma(1.0, 0.05, (n, 1, size)) * spread)
     if noise.covariance == "full" and size > 1:
         unit = (
             stats.invwishart(2 * shape + size - 1, 2 * np.eye(size))

@@ -58,5 +58,5 @@ def model_of(name, agl, **prior_changes):
 @cache
 def fit_of(name, agl, **prior_changes):
     return model_of(name, agl, **prior_changes).fit(
-        draws=10_000, seed=0, n_jobs=1, progress=False, check=False
+        draws=10_000, thin=1, seed=0, n_jobs=1, progress=False, check=False
     )

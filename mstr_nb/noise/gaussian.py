@@ -17,8 +17,8 @@ from ..numerics.compile import Floats, kernel
 from ..numerics.linalg import add_multiple, invert
 from ..numerics.variates import inverse_wishart, truncated_gamma
 
-# %% ../../nbs/noise/gaussian.ipynb #0216a923
-_SHAPE, _LEVEL_SHAPE, _LEVEL_RATE, _LEVEL_FLOOR = 2.0, 0.5, 2.0, 1e-12
+# %% ../../nbs/noise/gaussian.ipynb #06eaad7b
+_SHAPE, _LEVEL_SHAPE, _LEVEL_RATE, _LEVEL_FLOOR = 1.0, 1.0, 20.0, 1e-12
 
 
 class NoiseSettings(NamedTuple):

@@ -69,7 +69,7 @@ def _log_exponent_density(target: Exponent, x: float) -> float:
     kept = log_upper_gamma(shape, rate * floor) - log_upper_gamma(prior.shape, prior.rate * floor)
     return size * (math.log(x / 2) - math.lgamma(1 / x)) + math.lgamma(shape) - shape * math.log(rate) + kept
 
-# %% ../../nbs/priors/bridge_sampler.ipynb #fb7fcd0e
+# %% ../../nbs/priors/bridge_sampler.ipynb #6dc70242
 @kernel
 def _log_nu_prior(prior: BridgeSettings, alpha: float, log_nu: float) -> float:
     nu, floor = math.exp(log_nu), nu_floor(prior, alpha)
@@ -119,7 +119,7 @@ def _move_exponent(
         total += system.variance[j]
     current = _local_scales(alpha, angles, scores, np.empty(size))[1] + _log_nu_prior(prior, alpha, log_nu)
     current += log_marginal(system, 1.0, 1.0) + math.log(alpha)
-    for step in (0.5, 0.15):
+    for step in (0.5, 0.15) if size > 30 else (1.2, 0.5):
         alpha, variance = latent[0] * math.exp(step * rng.standard_normal()), system.variance.copy()
         if not prior.low < alpha < prior.high:
             continue
@@ -136,7 +136,7 @@ def _move_exponent(
             system, current, latent[0], latent[1] = candidate, proposed, alpha, math.exp(log_nu)
     return system
 
-# %% ../../nbs/priors/bridge_sampler.ipynb #ab444718
+# %% ../../nbs/priors/bridge_sampler.ipynb #7e7c5ce2
 @implements(update_prior, BridgeSettings)
 def _update_bridge(
     prior: BridgeSettings,
@@ -163,13 +163,19 @@ def _update_bridge(
         variance[j] = math.exp(min(max(2 * log_tau - log_s, -500.0), 500.0)) / 2
 
     system, multiple, noise = prepare(data, variance), 1.0, 1.0
-    if is_crowded(data):
+    if rng.random() < max(4 * size / data.count, 0.05):  # the fewer the rows, the more the prior matters
         if learned:
             system = _move_exponent(prior, rng, system, angles, latent)
-        shift = slice_sample(_GlobalScale(prior, system, latent[0], math.log(latent[1])), rng, 0.0, 2.0, 1)
+        shift = slice_sample(
+            _GlobalScale(prior, system, latent[0], math.log(latent[1])),
+            rng,
+            0.0,
+            2.0 if is_crowded(data) else 10.0,
+            1,
+        )
         multiple = math.exp(shift)
         latent[1] *= math.exp(-latent[0] * shift / 2)
-        noise = draw_noise_factor(rng, system, multiple)
+        noise = draw_noise_factor(rng, system, multiple) if is_crowded(data) else 1.0
     draw_coefficients(rng, system, multiple, noise, coef)
     set_multiple(multiple, system.variance, variance[:size])
     return noise

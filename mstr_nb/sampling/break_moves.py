@@ -5,13 +5,13 @@
 # %% auto #0
 __all__ = ['move_path']
 
-# %% ../../nbs/sampling/break_moves.ipynb #e2da28f4
+# %% ../../nbs/sampling/break_moves.ipynb #9d9456c1
 import math
 from typing import Any
 
 import numpy as np
 
-from ..numerics.compile import Floats, Ints, generic, implements, kernel
+from ..numerics.compile import Floats, generic, implements, kernel
 from ..numerics.linalg import add_multiple, cholesky, invert, set_multiple
 from ..numerics.slice import accept
 from mstr_nb.priors.regression import (
@@ -22,29 +22,11 @@ from mstr_nb.priors.regression import (
     marginal_parts,
     prepare,
 )
-from .state import Data, State, columns_of, gaussian_columns
-from ..states.changepoint import ChangePointSettings, log_length_weight
+from .break_proposals import place_breaks, propose_breaks
+from .joint import draw_jointly, draw_time_effects, joint_conditional
+from .state import Data, Links, State, columns_of, gaussian_columns
+from ..states.changepoint import ChangePointSettings
 from ..states.markov import MarkovSettings
-
-# %% ../../nbs/sampling/break_moves.ipynb #0d89c2c5
-@kernel
-def _propose(rng: np.random.Generator, edges: Ints, jump: bool) -> tuple[Ints, Ints]:
-    "New edges (K + 1,) for the segments, and the regime whose variables each new segment takes."
-    new, source = edges.copy(), np.arange(len(edges) - 1)
-    j = 1 + int(rng.random() * (len(edges) - 2))
-    if not jump:
-        new[j] += (1 + int(1.5 * rng.standard_exponential())) * (1 if rng.random() < 0.5 else -1)
-        return new, source
-    left_is_longer = edges[j] - edges[j - 1] >= edges[j + 1] - edges[j]
-    freed, source[j - 1] = (j, j - 1) if left_is_longer else (j - 1, j)
-    date = 1 + int(rng.random() * (edges[-1] - 1))
-    while date > new[j + 1]:
-        new[j], source[j], j = new[j + 1], source[j + 1], j + 1
-    while date < new[j - 1]:
-        new[j], source[j], j = new[j - 1], source[j - 1], j - 1
-    new[j], split = date, source[j - 1]
-    source[j - 1], source[j] = (split, freed) if date - new[j - 1] >= new[j + 1] - date else (freed, split)
-    return new, source
 
 # %% ../../nbs/sampling/break_moves.ipynb #2e4214bc
 @kernel
@@ -85,22 +67,13 @@ def _segment(
     regression = Regression(table, True, width, size * count, size * data.noise.shape, prior_scale)
     return prepare(regression, variance), level, -count * (log_det - size * math.log(level)) / 2
 
-# %% ../../nbs/sampling/break_moves.ipynb #bb2232ed
+# %% ../../nbs/sampling/break_moves.ipynb #6de7a184
 @kernel
 def _level_guess(system: System) -> tuple[float, float]:
     data = system.data
     reference, shape = data.noise_scale / data.noise_shape, data.noise_shape + (data.count - data.shrunk) / 2
     squares = reference * marginal_parts(system, 1.0, reference)[1]
     return math.log((data.noise_scale + squares / 2) / shape), 1.0 / math.sqrt(shape)
-
-
-@kernel
-def _reorder(values: Floats, source: Ints) -> None:
-    "Reorder axis 1 of an array of three axes."
-    old = values.copy()
-    for a in range(len(values)):
-        for k in range(len(source)):
-            set_multiple(1.0, old[a, source[k]], values[a, k])
 
 
 @kernel
@@ -113,22 +86,10 @@ def _try_move(
     temperature: float,
     jump: bool,
 ) -> bool:
-    regimes, size = len(state.cov), len(data.y)
-    edges = np.zeros(regimes + 1, np.int64)
-    for k in range(regimes):
-        edges[k + 1] = edges[k] + int(state.sizes[k])
-    new, source = _propose(rng, edges, jump)
-    log_ratio, levels, shifted = 0.0, np.zeros(regimes), False
-    for k in range(regimes):
-        if new[k + 1] - new[k] < chain.min_length:
-            return False
-        shifted |= new[k] != edges[k]
-        if k < regimes - 1:
-            log_ratio += log_length_weight(chain, new[k + 1] - new[k]) - log_length_weight(
-                chain, edges[k + 1] - edges[k]
-            )
-    if not shifted:
+    edges, new, source, log_ratio = propose_breaks(chain, rng, state, jump)
+    if log_ratio == -math.inf:
         return False
+    levels, size = np.zeros(len(source)), len(data.y)
     for k, old in enumerate(source):
         if new[k] == edges[old] and new[k + 1] == edges[old + 1]:
             continue
@@ -153,8 +114,6 @@ def _try_move(
         return False
 
     for k, old in enumerate(source):
-        state.states[new[k] : new[k + 1]].fill(k)
-        state.sizes[k] = new[k + 1] - new[k]
         if levels[k]:
             after, level, _ = _segment(data, state, residuals, old, new[k], new[k + 1], temperature)
             coef, j = np.empty(len(after.variance)), 0
@@ -164,22 +123,49 @@ def _try_move(
                 for c in gaussian_columns(data.runs[a], data.independent, data.runs[a, 2]):
                     state.coef[a, old, c] = coef[j]
                     j += 1
-    random, random_cov = state.random, state.random_cov
-    for values in (
-        state.coef,
-        state.variance,
-        state.latent,
-        state.cov.reshape((1, regimes, size * size)),
-        random.reshape((size, regimes, random.size // (size * regimes))),
-        random_cov.reshape((size, regimes, random_cov.size // (size * regimes))),
-    ):
-        _reorder(values, source)
+    place_breaks(state, new, source)
     return True
 
-# %% ../../nbs/sampling/break_moves.ipynb #183f668d
+# %% ../../nbs/sampling/break_moves.ipynb #000c444d
+@kernel
+def _try_linked_move(
+    chain: ChangePointSettings,
+    rng: np.random.Generator,
+    data: Data,
+    links: Links,
+    state: State,
+    temperature: float,
+) -> bool:
+    edges, new, source, log_ratio = propose_breaks(chain, rng, state, rng.random() < 0.5)
+    if log_ratio == -math.inf:
+        return False
+    size, back = len(data.y), source.copy()
+    dated = np.empty((size, len(state.states)))
+    for a in range(size):
+        set_multiple(1.0, draw_time_effects(rng, data, links, state, a, temperature), dated[a])
+        log_ratio -= joint_conditional(data, links, state, a, temperature, dated[a]).log_marginal
+    place_breaks(state, new, source)
+    for a in range(size):
+        log_ratio += joint_conditional(data, links, state, a, temperature, dated[a]).log_marginal
+    if accept(rng, log_ratio):
+        for a in range(size):
+            draw_jointly(rng, joint_conditional(data, links, state, a, temperature, dated[a]), state, a)
+        return True
+    for k in range(len(source)):
+        back[source[k]] = k
+    place_breaks(state, edges, back)
+    return False
+
+# %% ../../nbs/sampling/break_moves.ipynb #e1d6b17a
 @generic
 def move_path(
-    chain: Any, rng: np.random.Generator, data: Data, state: State, residuals: Floats, temperature: float
+    chain: Any,
+    rng: np.random.Generator,
+    data: Data,
+    links: Links | None,
+    state: State,
+    residuals: Floats,
+    temperature: float,
 ) -> bool:
     "A chain's own move on the path. If it returns True, the residuals are out of date."
     raise NotImplementedError
@@ -190,6 +176,7 @@ def _keep_path(
     chain: MarkovSettings,
     rng: np.random.Generator,
     data: Data,
+    links: Links | None,
     state: State,
     residuals: Floats,
     temperature: float,
@@ -202,6 +189,7 @@ def _move_breaks(
     chain: ChangePointSettings,
     rng: np.random.Generator,
     data: Data,
+    links: Links | None,
     state: State,
     residuals: Floats,
     temperature: float,
@@ -209,5 +197,9 @@ def _move_breaks(
     # Unobserved residuals belong to their regime's covariance, and would have to move as well.
     if len(state.cov) == 1 or data.gaps or state.sweeps[0] % data.break_period:
         return False
-    jump = data.break_period > 1 or rng.random() < 0.5
-    return _try_move(chain, rng, data, state, residuals, temperature, jump)
+    if links is not None:  # noqa: SIM102  (alone, so that numba drops the branch for None)
+        if not data.noise.full and rng.random() < 0.75:
+            return _try_linked_move(chain, rng, data, links, state, temperature)
+    return _try_move(
+        chain, rng, data, state, residuals, temperature, data.break_period > 1 or rng.random() < 0.5
+    )

@@ -62,7 +62,7 @@ def _scaled_columns(
             X[place] = demean_by_date(X[place], design.starts, ~np.isnan(design.y[:, index]))
     return X, np.array(first, np.int64)
 
-# %% ../../nbs/sampling/problem.ipynb #75063727
+# %% ../../nbs/sampling/problem.ipynb #3b8f7e7c
 class Problem:
     "The kernels' arguments for a specification."
 
@@ -174,6 +174,24 @@ class Problem:
             sweeps=np.zeros(1, np.int64),
             gram=np.zeros((size, regimes, gram_width, gram_width)),
             gram_states=np.full(len(path), -1, np.int8),
+        )
+
+    @property
+    def sweep_seconds(self) -> float:
+        "A rough cost of one sweep, from the sizes alone, so that budgets do not make the draws depend on the clock."
+        data, regimes, tensor = self.data, self.spec.regimes, not self.data.independent
+        rows, sizes = data.y.shape[1], data.runs[:, 4].astype(float)
+        crowded = 4 * sizes * regimes > rows
+        factors = np.where(
+            data.by_rows, rows * sizes * (150 if tensor else 5 * rows / regimes), regimes * sizes**3 / 3
+        )
+        rebuilt = rows * sizes**2 * ((self.tails is not None) + (self.links is not None) + 0.05)
+        flops = (
+            factors * np.where(crowded & ~data.by_rows & (not tensor), 15, 1) + rebuilt + 10 * rows * sizes
+        )
+        return float(
+            8e-6 * regimes
+            + (flops / 2.5e10 + regimes * (rows * 1e-8 + sizes * np.where(crowded, 1e-6, 3e-7))).sum()
         )
 
     @property

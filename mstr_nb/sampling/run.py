@@ -5,10 +5,12 @@
 # %% auto #0
 __all__ = ['Run', 'sample', 'extend']
 
-# %% ../../nbs/sampling/run.ipynb #3d90a5b8
+# %% ../../nbs/sampling/run.ipynb #568b4a1d
+import math
 import os
 import secrets
 import threading
+from collections.abc import Callable
 from dataclasses import dataclass
 from functools import partial
 from typing import Any
@@ -71,18 +73,33 @@ def _finish(problem: Problem, run: Progress, seed: int, reference: Floats | None
         resume["reference"] = ("anchor", "regime"), reference
     return Run(to_posterior(problem, kept), resume)
 
-# %% ../../nbs/sampling/run.ipynb #034dbd37
-def _draw(problem: Problem, run: Progress, n_jobs: int, progress: bool, save: Any = None) -> None:
+# %% ../../nbs/sampling/run.ipynb #d5327f71
+_BUDGET_SECONDS, _MAX_THIN = 60.0, 50
+
+
+def _draw(
+    problem: Problem, run: Progress, n_jobs: int, progress: bool, save: Any = None, earlier: Run | None = None
+) -> bool:
+    "Run to the end, or until Ctrl-C. Returns whether these draws are to be used, and not the `earlier` ones."
     try:
         run_rounds(problem, run, n_jobs, progress, save)
     except KeyboardInterrupt:
-        made = run.kept()["loglik"].shape[1]
-        if not made:
+        made, had = run.kept()["loglik"].shape[1], earlier.posterior.sizes["draw"] if earlier else 0
+        if not made and not had:
             raise
-        warn(
-            f"Interrupted: keeping the {made:,} draws that each chain has made. fit.extend adds more.",
-            ConvergenceWarning,
-        )
+        message = f"Interrupted: keeping {max(made, had):,} draws of each chain. fit.extend adds more."
+        warn(message, ConvergenceWarning)
+        return bool(made > had)
+    return True
+
+
+def _wider_spacing(problem: Problem, run: Progress, shortfall: Callable[[], float]) -> int | None:
+    "The next `thin`, if the draws fall short and the budget allows at least twice the last."
+    chains, draws = run.draws["loglik"].shape[:2]
+    affordable = min(int((_BUDGET_SECONDS / problem.sweep_seconds / chains - run.total) / draws), _MAX_THIN)
+    if run.position[0] < run.total or affordable < 2 * run.thin or (factor := shortfall()) <= 1:
+        return None
+    return min(math.ceil(run.thin * max(factor, 2)), affordable)
 
 
 class _Stop(threading.Event):
@@ -107,12 +124,16 @@ def sample(
     seed: int | None = None,
     n_jobs: int = -1,
     progress: bool = True,
-    thin: int = 1,
+    thin: int | None = None,
     checkpoint: str | os.PathLike[str] | None = None,
+    shortfall: Callable[[Run], float] = lambda run: 1.0,
 ) -> Run:
-    "Sample the posterior of `spec`. The arguments are those of `SwitchingRegression.fit`."
+    """Sample the posterior of `spec`. The arguments are those of `SwitchingRegression.fit`.
+
+    `shortfall` says how many times more sweeps a run needs.
+    """
     draws, warmup = whole("draws", draws, 1), whole("warmup", warmup, 0)
-    chains, thin = whole("chains", chains, 1), whole("thin", thin, 1)
+    chains, thin = whole("chains", chains, 1), None if thin is None else whole("thin", thin, 1)
     seed = None if seed is None else whole("seed", seed, 0)
     if checkpoint is not None and not isinstance(checkpoint, str | os.PathLike):
         raise InputError(f"checkpoint must be the path of a file, not {checkpoint!r}.")
@@ -123,11 +144,12 @@ def sample(
     settings = {"draws": draws, "warmup": warmup, "chains": chains, "thin": thin}
     file = None if checkpoint is None else Checkpoint(checkpoint, problem, settings)
     if file and (saved := file.read(seed)):
-        seed, sweeps, started, made = saved
-        for name, values in made.items():
+        seed, run = saved
+        for name, values in run.draws.items():
             room[name][:, : values.shape[1]] = values
+        run.draws = room
     else:
-        seed, sweeps, stop = secrets.randbits(63) if seed is None else seed, 0, _Stop()
+        seed, stop = secrets.randbits(63) if seed is None else seed, _Stop()
         try:
             search, seeds = (
                 partial(_search, problem, reduced, warmup, stop),
@@ -136,11 +158,17 @@ def sample(
             started = run_tasks(search, seeds, n_jobs=n_jobs, progress=progress, label="Searching for modes")
         finally:
             stop.set()
-    run = Progress((sweeps, started), room, warmup, thin)
-    del started
-    _draw(problem, run, n_jobs, progress, file and (lambda: file.write(seed, *run.position, run.kept())))
-    with one_blas_thread():
-        return _finish(problem, run, seed, None)
+        run = Progress((0, started), room, warmup, thin or 1)
+        del started
+    result = None
+    while _draw(problem, run, n_jobs, progress, file and partial(file.write, seed, run), result):
+        with one_blas_thread():
+            result = _finish(problem, run, seed, None)
+        if thin or not (spacing := _wider_spacing(problem, run, partial(shortfall, result))):
+            break
+        run = Progress(run.position, reserve(problem, run.position[1][0], chains, draws), run.total, spacing)
+    assert result is not None
+    return result
 
 
 def extend(spec: Specification, run: Run, draws: int, *, n_jobs: int = -1, progress: bool = True) -> Run:

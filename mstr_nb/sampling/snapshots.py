@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['snapshot', 'restore', 'Checkpoint']
 
-# %% ../../nbs/sampling/snapshots.ipynb #0520f82b
+# %% ../../nbs/sampling/snapshots.ipynb #a3bab596
 import hashlib
 import json
 import os
@@ -17,8 +17,9 @@ import xarray as xr
 
 from ..errors import InputError
 from ..numerics.files import atomic_write
-from .chain import Chain, Draws
+from .chain import Chain
 from .problem import Problem
+from .rounds import Progress
 from .state import State
 
 # %% ../../nbs/sampling/snapshots.ipynb #87381473
@@ -45,7 +46,7 @@ def restore(problem: Problem, saved: xr.Dataset) -> list[Chain]:
         chains.append(Chain(state, rng))
     return chains
 
-# %% ../../nbs/sampling/snapshots.ipynb #3b1542ae
+# %% ../../nbs/sampling/snapshots.ipynb #fb063afe
 class Checkpoint:
     "The file that keeps one run's progress."
 
@@ -59,23 +60,18 @@ class Checkpoint:
         digest.update(f"{design.effects} {design.intercept} {State._fields}".encode())
         self.fingerprint = digest.hexdigest()
 
-    def write(self, seed: int, sweeps: int, chains: list[Chain], draws: Draws) -> None:
-        "Record that each chain has run `sweeps` sweeps and made `draws`."
-        saved = snapshot(chains, statistics=True)
-        header = {
-            "fingerprint": self.fingerprint,
-            "seed": seed,
-            "sweeps": sweeps,
-            **self.settings,
-            **saved.attrs,
-        }
+    def write(self, seed: int, run: Progress) -> None:
+        "Record how far `run` has come."
+        (sweeps, chains), draws = run.position, run.kept()
+        saved, plan = snapshot(chains, statistics=True), [sweeps, run.warmup, run.thin]
+        header = {"fingerprint": self.fingerprint, "seed": seed, "plan": plan, **self.settings, **saved.attrs}
         arrays: dict[str, Any] = {f"state.{name}": values.values for name, values in saved.items()}
         arrays |= {f"draws.{name}": values for name, values in draws.items()}
         with atomic_write(self.path) as partial, partial.open("wb") as file:
             np.savez(file, mstr_nb_checkpoint=json.dumps(header), **arrays)
 
-    def read(self, seed: int | None) -> tuple[int, int, list[Chain], Draws] | None:
-        "What `write` was last given, or None if there is no file yet."
+    def read(self, seed: int | None) -> tuple[int, Progress] | None:
+        "The seed and the run, with room only for the draws that it has made, or None if there is no file yet."
         if not os.path.exists(self.path):
             return None
         way_out = "Give checkpoint another path, or delete that file to start afresh."
@@ -99,4 +95,5 @@ class Checkpoint:
         saved = xr.Dataset(
             {name: (("chain", f"{name}_entry"), values) for name, values in state.items()}, attrs=header
         )
-        return header["seed"], header["sweeps"], restore(self.problem, saved), draws
+        sweeps, warmup, thin = header["plan"]
+        return header["seed"], Progress((sweeps, restore(self.problem, saved)), draws, warmup, thin)

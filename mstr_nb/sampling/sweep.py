@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['run_sweeps']
 
-# %% ../../nbs/sampling/sweep.ipynb #da425d44
+# %% ../../nbs/sampling/sweep.ipynb #5d55cee7
 from typing import Any
 
 import numpy as np
@@ -16,7 +16,7 @@ from ..numerics.compile import Floats, Ints, States, kernel
 from ..numerics.linalg import set_multiple
 from ..priors.regression import Regression, draw_coefficients, prepare, update_prior
 from .break_moves import move_path
-from .joint import draw_jointly
+from .joint import draw_jointly, draw_time_effects, joint_conditional
 from .residuals import pick_errors, refresh_residuals, working_response
 from .rows import draw_row_variables, regime_scatter, tempered_term
 from mstr_nb.sampling.state import (
@@ -94,7 +94,7 @@ def _update_blocks(
             set_multiple(1.0, coef, state.coef[equation, other, low:high])
             set_multiple(1.0, variance, state.variance[equation, other, low:high])
 
-# %% ../../nbs/sampling/sweep.ipynb #6c243bc7
+# %% ../../nbs/sampling/sweep.ipynb #e5e0d345
 @kernel
 def _record(kept: tuple[Floats, ...], widths: Ints, row: Floats) -> None:
     place = 0
@@ -136,13 +136,23 @@ def run_sweeps(
         for attempt in range(2):
             for equation in range(size if stale else 0):
                 refresh_residuals(data, links, state, equation, residuals)
-            stale = attempt == 0 and not frozen and move_path(chain, rng, data, state, residuals, temperature)
+            stale = (
+                attempt == 0
+                and not frozen
+                and move_path(chain, rng, data, links, state, residuals, temperature)
+            )
 
         if not frozen & COEFFICIENTS:
             for equation in range(size):
                 _update_blocks(rng, data, prior, links, state, equation, temperature, frozen)
                 if links is not None:
-                    draw_jointly(rng, data, links, state, equation, temperature)
+                    dated = draw_time_effects(rng, data, links, state, equation, temperature)
+                    draw_jointly(
+                        rng,
+                        joint_conditional(data, links, state, equation, temperature, dated),
+                        state,
+                        equation,
+                    )
                 refresh_residuals(data, links, state, equation, residuals)
             for t in range(dates):
                 state.gram_states[t] = state.states[t]
