@@ -33,6 +33,7 @@ website:
           - tutorials/forecasting.ipynb
       - section: Applications
         contents:
+          - applications/volatility.ipynb
           - applications/fred_md.ipynb
       - section: Guide
         contents:

@@ -144,7 +144,7 @@ def _usable(baselines: Sequence[str] | str | None, train: Design) -> list[str]:
         )
     return list(dict.fromkeys(names))
 
-# %% ../../nbs/backtesting/backtest.ipynb #80427266
+# %% ../../nbs/backtesting/backtest.ipynb #982deb7a
 def backtest(
     model: SwitchingRegression,
     start: Any = None,
@@ -157,6 +157,7 @@ def backtest(
     draws: int = 1000,
     warmup: int = 1000,
     chains: int = 4,
+    thin: int | None = None,
     seed: int | None = None,
     n_jobs: int = -1,
     progress: bool = True,
@@ -172,7 +173,7 @@ def backtest(
     window : the most dates that a fit sees. By default it sees all that came before.
     baselines : any of "least squares", "lasso" and "random walk". By default all that can be fitted.
     known_covariates : whether a forecast beyond one step may use later covariates, other than lags of y.
-    draws, warmup, chains, seed, n_jobs, progress : as for `fit`. The fits run in parallel.
+    draws, warmup, chains, thin, seed, n_jobs, progress : as for `fit`. The fits run in parallel.
     """
     if not isinstance(model, SwitchingRegression):
         raise InputError(
@@ -200,7 +201,7 @@ def backtest(
         for origin, stream in zip(origins, streams, strict=True)
     ]
     alone = len(tasks) == 1  # then its chains get the workers and the progress bar
-    options = dict(draws=draws, warmup=warmup, chains=chains, n_jobs=n_jobs if alone else 1)
+    options = dict(draws=draws, warmup=warmup, chains=chains, thin=thin, n_jobs=n_jobs if alone else 1)
     work = _Round(
         model.spec, horizon, _usable(baselines, first_train), options | {"progress": progress and alone}
     )
