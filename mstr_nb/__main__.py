@@ -15,7 +15,7 @@ from .data.datasets import load_macro
 from .data.lags import lag_tensor
 from .models import MSTR
 
-# %% ../nbs/demo.ipynb #8707b405
+# %% ../nbs/demo.ipynb #a8f52349
 def main(arguments: Sequence[str] | None = None) -> None:
     "Fit two regimes to US growth and inflation, print the summary and save a plot of the regimes."
     parser = argparse.ArgumentParser(prog="python -m mstr_nb", description=main.__doc__)
@@ -29,7 +29,7 @@ def main(arguments: Sequence[str] | None = None) -> None:
 
     table = load_macro()[["gdp", "inflation", "consumption", "rate"]]
     model = MSTR(table[["gdp", "inflation"]], lag_tensor(table, lags=4), regimes=2, rank=2)
-    fit = model.fit(seed=0, thin=15)  # these regimes overlap, so successive sweeps are much alike
+    fit = model.fit(seed=0)
     print(fit.summary(max_terms=3))
 
     from matplotlib.figure import Figure  # without pyplot, which would look for a screen

@@ -165,7 +165,7 @@ def compare(
     estimates = (estimate for _, estimate in scored)
     return _rank(dict(zip(fits, zip(fits.values(), estimates, strict=True), strict=True)), criterion)
 
-# %% ../nbs/selection.ipynb #3e102513
+# %% ../nbs/selection.ipynb #225d9380
 def _counts(name: str, values: int | Iterable[int] | None, minimum: int) -> list[int]:
     listed = [] if values is None else values if isinstance(values, Iterable) else [values]
     return [whole(name, value, minimum) for value in listed]
@@ -210,6 +210,7 @@ def select(
     draws: int = 1000,
     warmup: int = 1000,
     chains: int = 4,
+    thin: int | None = None,
     seed: int | None = None,
     n_jobs: int = -1,
     progress: bool = True,
@@ -225,7 +226,7 @@ def select(
     rank : ranks of the soft PARAFAC prior, each tried with every number of regimes or breaks.
     breaks : numbers of change points to try; 0 is the model without any. With `regimes`, both kinds compete.
     criterion : "evidence", "loo" or "waic".
-    draws, warmup, chains, seed : as for `fit`, and the same for every candidate.
+    draws, warmup, chains, thin, seed : as for `fit`, and the same for every candidate.
     n_jobs : how many candidates to fit at once; -1 uses every core.
     progress : whether to show a progress bar.
     """
@@ -237,7 +238,7 @@ def select(
         raise InputError(
             "There is nothing to choose between. List the values to try, as in breaks=[0, 1, 2]."
         )
-    options = {"draws": draws, "warmup": warmup, "chains": chains, "seed": seed}
+    options = {"draws": draws, "warmup": warmup, "chains": chains, "thin": thin, "seed": seed}
     task = partial(_fit_and_score, criterion=criterion, options=options)
     largest_first = list(candidates)[::-1]  # so that no core is left with the longest task at the end
     specs = [candidates[name] for name in largest_first]
