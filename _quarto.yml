@@ -30,6 +30,7 @@ website:
           - tutorials/first_model.ipynb
           - tutorials/change_points.ipynb
           - tutorials/own_table.ipynb
+          - tutorials/choosing.ipynb
           - tutorials/forecasting.ipynb
       - section: Applications
         contents:

@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['Fit']
 
-# %% ../../nbs/results/fit.ipynb #373dd6ca
+# %% ../../nbs/results/fit.ipynb #945ac041
 import os
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
@@ -23,6 +23,7 @@ from .contrast import contrast, regime_order
 from .criteria import loo, waic
 from .datatree import to_datatree
 from .estimate import Estimate
+from .evidence import log_evidence
 from .forecast import Forecast, forecast
 from .plots import Plots
 from .prediction import predict, update
@@ -33,7 +34,7 @@ from .terms import coefficients
 from ..sampling.run import Run, extend
 from ..sampling.specification import Specification
 
-# %% ../../nbs/results/fit.ipynb #480f5006
+# %% ../../nbs/results/fit.ipynb #a6ae4f0f
 @dataclass(frozen=True, repr=False, eq=False)
 class Fit:
     """A fitted model. Results are in the data's units, with its names and dates.
@@ -171,9 +172,11 @@ class Fit:
         return loo(self)
 
     def log_evidence(self, method: str = "auto", **options: Any) -> Estimate:
-        "The log marginal likelihood of y in its own units, with its Monte Carlo error."
-        from mstr_nb.results.evidence import log_evidence
+        """The log marginal likelihood of y in its own units, with its Monte Carlo error.
 
+        `method` is "chib", "tempered", or "auto" for one that is valid for the model. Among the options,
+        `draws` (Chib) and `sweeps` (tempered) buy precision; `seed`, `n_jobs` and `progress` are as for `fit`.
+        """
         return log_evidence(self, method, **options)
 
     def predict(self, y: Any, X: Any = None) -> Forecast:
