@@ -21,7 +21,7 @@ from .numerics.compile import Floats
 from .states.changepoint import ChangePoint
 from .states.markov import Markov
 
-# %% ../nbs/estimator.ipynb #b71f4248
+# %% ../nbs/estimator.ipynb #e2e5e199
 class SwitchingRegressor(MultiOutputMixin, RegressorMixin, BaseEstimator):  # type: ignore[misc]
     """A regime-switching regression as a scikit-learn estimator. Rows must be in order of time.
 
@@ -32,7 +32,7 @@ class SwitchingRegressor(MultiOutputMixin, RegressorMixin, BaseEstimator):  # ty
     prior, noise, shared, unshrunk : as for `SwitchingRegression`.
     shape : the modes into which each row of X folds, in C order, for a `SoftParafac` prior.
     fit_intercept : whether each regime has an intercept.
-    draws, warmup, chains, n_jobs : as for `SwitchingRegression.fit`.
+    draws, warmup, chains, thin, n_jobs : as for `SwitchingRegression.fit`.
     random_state : an int, for repeatable draws.
 
     Attributes
@@ -56,12 +56,13 @@ class SwitchingRegressor(MultiOutputMixin, RegressorMixin, BaseEstimator):  # ty
         draws: int = 1000,
         warmup: int = 1000,
         chains: int = 4,
+        thin: int | None = None,
         n_jobs: int = 1,
         random_state: Any = None,
     ) -> None:
         self.regimes, self.breaks, self.prior, self.noise = regimes, breaks, prior, noise
         self.shared, self.unshrunk, self.shape, self.fit_intercept = shared, unshrunk, shape, fit_intercept
-        self.draws, self.warmup, self.chains = draws, warmup, chains
+        self.draws, self.warmup, self.chains, self.thin = draws, warmup, chains, thin
         self.n_jobs, self.random_state = n_jobs, random_state
 
     def _covariates(self, X: Floats) -> Floats | xr.DataArray:
@@ -97,6 +98,7 @@ class SwitchingRegressor(MultiOutputMixin, RegressorMixin, BaseEstimator):  # ty
             draws=self.draws,
             warmup=self.warmup,
             chains=self.chains,
+            thin=self.thin,
             seed=seed,
             n_jobs=self.n_jobs,
             progress=False,

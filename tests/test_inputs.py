@@ -25,7 +25,7 @@ DRAWS = ("chain", "draw")
 
 def run(model, **options):
     settings = dict(draws=300, warmup=200, chains=2, seed=0, n_jobs=1, progress=False)
-    return model.fit(**(settings | options))
+    return model.fit(thin=1, **(settings | options))
 
 
 def markov(y=S.y, X=S.X, regimes=2, seed=0, **options):
