@@ -30,11 +30,13 @@ website:
           - tutorials/first_model.ipynb
           - tutorials/change_points.ipynb
           - tutorials/own_table.ipynb
+          - tutorials/panels.ipynb
           - tutorials/choosing.ipynb
           - tutorials/forecasting.ipynb
       - section: Applications
         contents:
           - applications/volatility.ipynb
+          - applications/partisanship.ipynb
           - applications/fred_md.ipynb
       - section: Guide
         contents:
