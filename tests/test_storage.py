@@ -71,7 +71,8 @@ def test_restored_fit_gives_the_same_answers(example, restore, tmp_path):
     if example is lagged:
         assert copy.forecast(4, seed=1).draws.identical(updated.forecast(4, seed=1).draws)
     else:
-        assert copy.log_evidence(progress=False).value == fit.log_evidence(progress=False).value
+        short = {"method": "chib", "draws": 20, "n_jobs": 1, "progress": False}
+        assert copy.log_evidence(**short).value == fit.log_evidence(**short).value
 
 
 @pytest.mark.parametrize("example", [lagged, panel])

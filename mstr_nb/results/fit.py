@@ -34,7 +34,7 @@ from .terms import coefficients
 from ..sampling.run import Run, extend
 from ..sampling.specification import Specification
 
-# %% ../../nbs/results/fit.ipynb #a6ae4f0f
+# %% ../../nbs/results/fit.ipynb #7c0b7f74
 @dataclass(frozen=True, repr=False, eq=False)
 class Fit:
     """A fitted model. Results are in the data's units, with its names and dates.
@@ -175,7 +175,8 @@ class Fit:
         """The log marginal likelihood of y in its own units, with its Monte Carlo error.
 
         `method` is "chib", "tempered", or "auto" for one that is valid for the model. Among the options,
-        `draws` (Chib) and `sweeps` (tempered) buy precision; `seed`, `n_jobs` and `progress` are as for `fit`.
+        `draws` (Chib) and `sweeps` (tempered) buy precision, and `seed`, `n_jobs` and `progress` work as
+        they do in `model.fit`.
         """
         return log_evidence(self, method, **options)
 
