@@ -25,7 +25,7 @@ DRAWS = ("chain", "draw")
 
 def run(model, **options):
     settings = dict(draws=300, warmup=200, chains=2, seed=0, n_jobs=1, progress=False)
-    return model.fit(thin=1, **(settings | options))
+    return model.fit(**(settings | {"thin": 1} | options))
 
 
 def markov(y=S.y, X=S.X, regimes=2, seed=0, **options):
@@ -104,8 +104,9 @@ def test_break_is_named_by_its_first_date():
 def test_reversing_time_mirrors_the_break():
     noisy = ms.simulate.change_point(sigma=4.0, seed=0)  # so that the date is uncertain
     y, X = noisy.y.to_numpy(), noisy.X.to_numpy()
-    fits = [run(ms.HMBB(y[::step], X[::step]), draws=4000) for step in (1, -1)]
+    fits = [run(ms.HMBB(y[::step], X[::step]), draws=4000, thin=10) for step in (1, -1)]
     forwards, backwards = (fit.break_probabilities().to_numpy()[1:, 0] for fit in fits)
+    assert all(fit.diagnostics()["ess_bulk"].filter(like="regime_size").min() > 2000 for fit in fits)
     # With an ESS of 2,000 each, two samples of one law are this far apart one time in a thousand.
     assert forwards.max() < 0.9 and np.abs(np.cumsum(forwards - backwards[::-1])).max() < 0.062
 
