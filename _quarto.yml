@@ -33,16 +33,21 @@ website:
           - tutorials/panels.ipynb
           - tutorials/choosing.ipynb
           - tutorials/forecasting.ipynb
+          - tutorials/priors.ipynb
       - section: Applications
         contents:
           - applications/volatility.ipynb
           - applications/partisanship.ipynb
           - applications/fred_md.ipynb
+          - applications/selection.ipynb
+          - applications/simulations.ipynb
       - section: Guide
         contents:
           - guide/coming_from.ipynb
           - guide/inputs.ipynb
           - guide/saving.ipynb
+          - guide/departures.ipynb
+          - guide/limits.ipynb
           - guide/contributing.ipynb
       - reference.qmd
       - section: How it works

@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['BridgeSettings', 'Exponent', 'nu_floor']
 
-# %% ../../nbs/priors/bridge_sampler.ipynb #a120a8b4
+# %% ../../nbs/priors/bridge_sampler.ipynb #5fd0b260
 import math
 from typing import NamedTuple
 
@@ -19,6 +19,7 @@ from ..numerics.stable import log_zolotarev, tilted_stable
 from ..numerics.variates import truncated_gamma
 from .normal import draw_noise_factor
 from mstr_nb.priors.regression import (
+    OVER_RELAXED,
     Regression,
     System,
     draw_coefficients,
@@ -136,7 +137,7 @@ def _move_exponent(
             system, current, latent[0], latent[1] = candidate, proposed, alpha, math.exp(log_nu)
     return system
 
-# %% ../../nbs/priors/bridge_sampler.ipynb #7e7c5ce2
+# %% ../../nbs/priors/bridge_sampler.ipynb #dc139537
 @implements(update_prior, BridgeSettings)
 def _update_bridge(
     prior: BridgeSettings,
@@ -162,7 +163,7 @@ def _update_bridge(
         log_s, angles[j] = tilted_stable(rng, alpha / 2, 2 * (exponent.log_sizes[j] - log_tau))
         variance[j] = math.exp(min(max(2 * log_tau - log_s, -500.0), 500.0)) / 2
 
-    system, multiple, noise = prepare(data, variance), 1.0, 1.0
+    system, multiple, noise, rho = prepare(data, variance), 1.0, 1.0, OVER_RELAXED
     if rng.random() < max(4 * size / data.count, 0.05):  # the fewer the rows, the more the prior matters
         if learned:
             system = _move_exponent(prior, rng, system, angles, latent)
@@ -173,9 +174,9 @@ def _update_bridge(
             2.0 if is_crowded(data) else 10.0,
             1,
         )
-        multiple = math.exp(shift)
+        multiple, rho = math.exp(shift), 0.0
         latent[1] *= math.exp(-latent[0] * shift / 2)
         noise = draw_noise_factor(rng, system, multiple) if is_crowded(data) else 1.0
-    draw_coefficients(rng, system, multiple, noise, coef)
+    draw_coefficients(rng, system, multiple, noise, rho, coef)
     set_multiple(multiple, system.variance, variance[:size])
     return noise

@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['draw_noise_factor', 'NormalSettings', 'Normal']
 
-# %% ../../nbs/priors/normal.ipynb #48cf2dfd
+# %% ../../nbs/priors/normal.ipynb #0b23ba43
 import math
 from dataclasses import dataclass
 from typing import ClassVar, NamedTuple
@@ -16,6 +16,7 @@ from ..errors import positive
 from ..numerics.compile import Floats, implements, kernel
 from ..numerics.slice import log_density, slice_sample
 from mstr_nb.priors.regression import (
+    OVER_RELAXED,
     Regression,
     Shape,
     System,
@@ -44,7 +45,7 @@ def draw_noise_factor(rng: np.random.Generator, system: System, multiple: float)
         return 1.0
     return math.exp(slice_sample(_NoiseLevel(system, multiple), rng, 0.0, 4.0, 1))
 
-# %% ../../nbs/priors/normal.ipynb #e2fc637d
+# %% ../../nbs/priors/normal.ipynb #c8ab22dd
 class NormalSettings(NamedTuple):
     sd: float
 
@@ -60,8 +61,8 @@ def _update_normal(
     coef: Floats,
 ) -> float:
     system = prepare(data, variance)
-    noise = draw_noise_factor(rng, system, 1.0) if is_crowded(data) else 1.0
-    draw_coefficients(rng, system, 1.0, noise, coef)
+    noise, rho = (draw_noise_factor(rng, system, 1.0), 0.0) if is_crowded(data) else (1.0, OVER_RELAXED)
+    draw_coefficients(rng, system, 1.0, noise, rho, coef)
     return noise
 
 

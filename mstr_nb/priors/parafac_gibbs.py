@@ -25,10 +25,11 @@ from .parafac_scales import draw_scales, rebalance, rescale_components, rescale_
 from .parafac_state import Parafac, ParafacSettings, compose, loadings, unpack
 from .regression import Regression, update_prior
 
-# %% ../../nbs/priors/parafac_gibbs.ipynb #f3e07c03
+# %% ../../nbs/priors/parafac_gibbs.ipynb #ad722a19
 @kernel
-def draw_blocked(rng: np.random.Generator, tensor: Parafac, statistics: Floats, m: int) -> None:
-    "Redraw all of mode m, from the statistics."
+def draw_blocked(rng: np.random.Generator, tensor: Parafac, statistics: Floats, m: int, rho: float) -> None:
+    "Redraw all of mode m, from the statistics. At rho = 0 the draw is independent of the last."
+    fresh = math.sqrt(1.0 - rho**2)
     others, phi, kappa2 = loadings(tensor, m), tensor.phi, tensor.kappa2[m]
     (rank, size), first = others.shape, tensor.edges[m]
     slices = tensor.edges[m + 1] - first
@@ -39,7 +40,7 @@ def draw_blocked(rng: np.random.Generator, tensor: Parafac, statistics: Floats, 
             variance[c] += kappa2 * phi[d] * others[d, c] ** 2
         set_multiple(1.0, statistics[c, c:], precision[c, c:])
         precision[c, c] += 1.0 / variance[c]
-        coef[c] = statistics[c, -1]
+        coef[c] = statistics[c, -1] * (1.0 - rho) / fresh
 
     factors, weights = np.zeros((slices, rank, rank)), np.empty((slices, width, rank))
     solved = np.empty((width, rank))
@@ -61,7 +62,7 @@ def draw_blocked(rng: np.random.Generator, tensor: Parafac, statistics: Floats, 
                     row[cells[later]] -= value * solved[later, d]
     draw_normal(rng, cholesky(precision), coef)
 
-    standard = np.empty(rank)
+    standard, gamma, deviation = np.empty(rank), np.empty(tensor.gamma.shape), np.empty((rank, size))
     for j in range(slices):
         standard.fill(0.0)
         for i in range(width):
@@ -69,17 +70,17 @@ def draw_blocked(rng: np.random.Generator, tensor: Parafac, statistics: Floats, 
                 standard[d] += coef[tensor.cells[m, j * width + i]] * weights[j, i, d]
         draw_normal(rng, factors[j], standard)
         for d in range(rank):
-            tensor.gamma[d, first + j] = standard[d] * math.sqrt(phi[d] * tensor.w[d, first + j])
-
-    deviation = tensor.deviation[m]
+            gamma[d, first + j] = standard[d] * math.sqrt(phi[d] * tensor.w[d, first + j])
+            tensor.gamma[d, first + j] = rho * tensor.gamma[d, first + j] + fresh * gamma[d, first + j]
     for d in range(rank):  # draw from the prior, then share out what the cell still lacks
         sd = math.sqrt(kappa2 * phi[d])
         for c in range(size):
             deviation[d, c] = sd * rng.standard_normal()
-            coef[c] -= others[d, c] * (tensor.gamma[d, tensor.margin[m, c]] + deviation[d, c])
+            coef[c] -= others[d, c] * (gamma[d, tensor.margin[m, c]] + deviation[d, c])
     for d in range(rank):
         for c in range(size):
             deviation[d, c] += kappa2 * phi[d] * others[d, c] * coef[c] / variance[c]
+            tensor.deviation[m, d, c] = rho * tensor.deviation[m, d, c] + fresh * deviation[d, c]
 
 # %% ../../nbs/priors/parafac_gibbs.ipynb #e7c0272c
 @kernel
@@ -170,7 +171,7 @@ def draw_margins(rng: np.random.Generator, tensor: Parafac, misfit: Misfit, m: i
     for i in range(len(values)):
         tensor.gamma[i // slices, first + i % slices] = values[i]
 
-# %% ../../nbs/priors/parafac_gibbs.ipynb #d0f00788
+# %% ../../nbs/priors/parafac_gibbs.ipynb #1a8db163
 @implements(update_prior, ParafacSettings)
 def _update_parafac(
     prior: ParafacSettings,
@@ -196,7 +197,7 @@ def _update_parafac(
         elif not data.by_rows and not prior.soft:
             draw_margins(rng, tensor, misfit, m)
         elif full or m == mode:
-            draw_blocked(rng, tensor, data.table, m)
+            draw_blocked(rng, tensor, data.table, m, 0.0 if full else -0.8)
     if not data.by_rows:
         misfit = misfit_of(data, compose(tensor))
 

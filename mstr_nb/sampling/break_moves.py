@@ -67,7 +67,7 @@ def _segment(
     regression = Regression(table, True, width, size * count, size * data.noise.shape, prior_scale)
     return prepare(regression, variance), level, -count * (log_det - size * math.log(level)) / 2
 
-# %% ../../nbs/sampling/break_moves.ipynb #6de7a184
+# %% ../../nbs/sampling/break_moves.ipynb #a4e67630
 @kernel
 def _level_guess(system: System) -> tuple[float, float]:
     data = system.data
@@ -117,7 +117,7 @@ def _try_move(
         if levels[k]:
             after, level, _ = _segment(data, state, residuals, old, new[k], new[k + 1], temperature)
             coef, j = np.empty(len(after.variance)), 0
-            draw_coefficients(rng, after, 1.0, levels[k], coef)
+            draw_coefficients(rng, after, 1.0, levels[k], 0.0, coef)
             for a in range(size):
                 set_multiple(levels[k] / level, state.cov[old, a], state.cov[old, a])
                 for c in gaussian_columns(data.runs[a], data.independent, data.runs[a, 2]):

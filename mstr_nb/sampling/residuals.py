@@ -12,7 +12,7 @@ from ..numerics.compile import Floats, kernel
 from ..numerics.linalg import invert, set_multiple, subtract_products
 from .state import Data, Links, State, columns_of, regime_of_rows
 
-# %% ../../nbs/sampling/residuals.ipynb #a850243f
+# %% ../../nbs/sampling/residuals.ipynb #8142f3bf
 @kernel
 def unit_effect(links: Links, entity: Floats, random: Floats, row: int) -> float:
     "What its unit adds to a row, given the entity effects and one regime's random effects (units, q)."
@@ -62,7 +62,8 @@ def pick_errors(data: Data, state: State, equation: int, residuals: Floats) -> N
     for k in range(len(state.cov)):
         source, label = residuals[k, equation], np.int8(k)
         for i in range(len(errors)):
-            errors[i] = source[i] if observed[i] & (regimes[i] == label) else errors[i]
+            new, old = source[i], errors[i]  # read both, so that the choice needs no branch
+            errors[i] = new if observed[i] & (regimes[i] == label) else old
 
 # %% ../../nbs/sampling/residuals.ipynb #f401e9b0
 @kernel

@@ -37,7 +37,10 @@ def reserve(problem: Problem, example: Chain, chains: int, draws: int) -> Draws:
         name: np.empty((chains, draws, *values.shape[1:]), values.dtype) for name, values in shapes.items()
     }
 
-# %% ../../nbs/sampling/rounds.ipynb #adb72c7c
+# %% ../../nbs/sampling/rounds.ipynb #40059ee3
+_ROUND_SECONDS = 0.6
+
+
 @dataclass
 class Progress:
     "How far a run has come. `position` changes in one step, so an interrupt never finds it half updated."
@@ -74,7 +77,7 @@ def run_rounds(
     chains = len(run.position[1])
     # Workers in other processes are sent the data at each round, so their rounds are longer.
     local = getattr(get_active_backend(prefer="threads")[0], "supports_sharedmem", False)
-    seconds = (0.6 if local else 5.0) * min(count_workers(n_jobs) / chains, 1.0)
+    seconds = _ROUND_SECONDS * (1 if local else 8) * min(count_workers(n_jobs) / chains, 1.0)
     step, next_save = max(1, min(200, 2_000_000 // problem.data.X.size if problem.data.X.size else 200)), 0.0
     with progress_bar(run.total, "Sampling", shown) as bar:
         bar.update(run.position[0])

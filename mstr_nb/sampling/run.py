@@ -73,7 +73,7 @@ def _finish(problem: Problem, run: Progress, seed: int, reference: Floats | None
         resume["reference"] = ("anchor", "regime"), reference
     return Run(to_posterior(problem, kept), resume)
 
-# %% ../../nbs/sampling/run.ipynb #d5327f71
+# %% ../../nbs/sampling/run.ipynb #9c73ee2d
 _BUDGET_SECONDS, _MAX_THIN = 60.0, 50
 
 
@@ -97,9 +97,10 @@ def _wider_spacing(problem: Problem, run: Progress, shortfall: Callable[[], floa
     "The next `thin`, if the draws fall short and the budget allows at least twice the last."
     chains, draws = run.draws["loglik"].shape[:2]
     affordable = min(int((_BUDGET_SECONDS / problem.sweep_seconds / chains - run.total) / draws), _MAX_THIN)
-    if run.position[0] < run.total or affordable < 2 * run.thin or (factor := shortfall()) <= 1:
+    if run.position[0] < run.total or affordable <= 2 * run.thin or (factor := shortfall()) <= 1:
         return None
-    return min(math.ceil(run.thin * max(factor, 2)), affordable)
+    # An odd spacing keeps the negative correlation between over-relaxed draws.
+    return min(math.ceil(run.thin * max(factor, 2)) | 1, affordable - 1 | 1)
 
 
 class _Stop(threading.Event):

@@ -5,14 +5,14 @@
 # %% auto #0
 __all__ = ['run_sweeps']
 
-# %% ../../nbs/sampling/sweep.ipynb #5d55cee7
+# %% ../../nbs/sampling/sweep.ipynb #1fb819b9
 from typing import Any
 
 import numpy as np
 
 from ..noise.density import date_log_densities, row_log_densities
 from ..noise.gaussian import draw_covariances
-from ..numerics.compile import Floats, Ints, States, kernel
+from ..numerics.compile import Floats, Ints, States, borrowed, kernel
 from ..numerics.linalg import set_multiple
 from ..priors.regression import Regression, draw_coefficients, prepare, update_prior
 from .break_moves import move_path
@@ -43,7 +43,7 @@ from mstr_nb.sampling.statistics import (
 from ..states.chain import count_moves, draw_transition, log_path_total, path_law
 from ..states.ffbs import forward, sample_path
 
-# %% ../../nbs/sampling/sweep.ipynb #f7336e0d
+# %% ../../nbs/sampling/sweep.ipynb #3efecafc
 @kernel
 def _update_blocks(
     rng: np.random.Generator,
@@ -83,7 +83,7 @@ def _update_blocks(
         regression = Regression(table, by_rows, shrunk - low, count, free * data.noise.shape, scale)
         variance, coef = state.variance[equation, k, low:high], state.coef[equation, k, low:high]
         if shrunk == low or frozen & SCALES:
-            draw_coefficients(rng, prepare(regression, variance), 1.0, 1.0, coef)
+            draw_coefficients(rng, prepare(regression, variance), 1.0, 1.0, 0.0, coef)
         else:
             factor = update_prior(
                 prior, rng, equation, regression, state.latent[equation, block], variance, coef
@@ -94,7 +94,7 @@ def _update_blocks(
             set_multiple(1.0, coef, state.coef[equation, other, low:high])
             set_multiple(1.0, variance, state.variance[equation, other, low:high])
 
-# %% ../../nbs/sampling/sweep.ipynb #e5e0d345
+# %% ../../nbs/sampling/sweep.ipynb #db4976bd
 @kernel
 def _record(kept: tuple[Floats, ...], widths: Ints, row: Floats) -> None:
     place = 0
@@ -127,6 +127,7 @@ def run_sweeps(
     `loglik` is to hold the tempered term. A row of `draws` gets the first `widths[i]` columns of each `kept[i]`.
     """
     frozen, thin, stride, tempering = schedule
+    data, prior, state, kept = borrowed((data, prior, state, kept))
     (size, rows), regimes, dates = data.y.shape, len(state.cov), len(state.states)
     residuals, by_row = np.empty((regimes, size, rows)), np.empty((regimes, rows))
     by_date = by_row if data.one_row_a_date else np.empty((regimes, dates))
@@ -168,9 +169,11 @@ def run_sweeps(
                 date_log_densities(
                     by_row, data.starts, data.observed, state.cov, data.demeaned, temperature, by_date
                 )
-            law = path_law(chain, state.transition)
-            state.loglik[0] = forward(law, by_date, messages)
-            if regimes > 1:
+            if regimes == 1:
+                state.loglik[0] = regime_totals(state.states, by_date[0], 1)[0]
+            else:
+                law = path_law(chain, state.transition)
+                state.loglik[0] = forward(law, by_date, messages)
                 sample_path(rng, law, by_date, messages, state.states)
                 for equation in range(size):
                     pick_errors(data, state, equation, residuals)

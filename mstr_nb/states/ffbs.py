@@ -174,7 +174,7 @@ def log_windows(log_move: Floats, length: int, log_density: Floats, out: Floats)
                 if t + length <= dates:
                     out[k, t + length - 1] += total
 
-# %% ../../nbs/states/ffbs.ipynb #dbd4dd61
+# %% ../../nbs/states/ffbs.ipynb #ee642f12
 @kernel
 def add_term(level: float, factor: float, other_level: float, other_factor: float) -> tuple[float, float]:
     "factor exp(level) + other_factor exp(other_level), as a new level and factor."
@@ -200,20 +200,26 @@ def log_scan(law: PathLaw, log_density: Floats, levels: Floats, factors: Floats)
         for date in range(length - 1):
             levels[k, date], factors[k, date] = -np.inf, 1.0
         levels[k, length - 1], factors[k, length - 1] = math.log(law.initial[k]) + factors[k, length - 1], 1.0
-    for date in range(length, dates):
-        t, before, left = (
-            np.uint64(date),
-            np.uint64(date - 1),
-            np.uint64(date - length),
-        )  # unsigned: no wrapping
-        stay, enter = np.uint64((date - 1) * varies), np.uint64((date - length) * varies)
+    # Where no regime leads back to an earlier one, each can run through all the dates with its sum in a register.
+    span, sources, counts = dates, np.empty((regimes, regimes), np.uint64), np.zeros(regimes, np.int64)
+    for k in range(regimes):
+        for j in range(regimes):
+            if j != k and (varies or log_move[0, j, k] > -np.inf):
+                sources[k, counts[k]] = j
+                counts[k] += 1
+                span = 1 if j > k else span
+    for start in range(length, dates, span):
         for k in range(regimes):
-            level, factor = levels[k, before] + (log_move[stay, k, k] + log_density[k, t]), factors[k, before]
-            for j in range(regimes):
-                if j != k and log_move[enter, j, k] > -np.inf:
+            level, factor, count = levels[k, start - 1], factors[k, start - 1], counts[k]
+            for date in range(start, min(start + span, dates)):
+                t, left = np.uint64(date), np.uint64(date - length)  # unsigned: no wrapping
+                stay, enter = np.uint64((date - 1) * varies), np.uint64((date - length) * varies)
+                level += log_move[stay, k, k] + log_density[k, t]
+                for source in range(count):
+                    j = sources[k, source]
                     entry = levels[j, left] + log_move[enter, j, k] + factors[k, t]
                     level, factor = add_term(level, factor, entry, factors[j, left])
-            levels[k, t], factors[k, t] = level, factor
+                levels[k, t], factors[k, t] = level, factor
     level, factor = -np.inf, 1.0
     for k in range(regimes):
         level, factor = add_term(level, factor, levels[k, -1] + math.log(law.terminal[k]), factors[k, -1])
@@ -236,7 +242,7 @@ def forward(law: PathLaw, log_density: Floats, messages: Floats) -> float:
         total += predicted[k, -1] * density[k, -1] * law.terminal[k]
     return log_scale + math.log(total) if total > 0.0 else -np.inf
 
-# %% ../../nbs/states/ffbs.ipynb #9dea6c47
+# %% ../../nbs/states/ffbs.ipynb #f175d70c
 @kernel
 def _sample_scaled(rng: Generator, law: PathLaw, density: Floats, predicted: Floats, states: States) -> None:
     regimes, dates = density.shape
@@ -278,7 +284,7 @@ def _sample_logs(
         end, threshold, fall, bar = t, rng.random() * factors[k, t], 0.0, 1.0
         while t >= length:
             step = levels[k, t - 1] + (log_move[(t - 1) * varies, k, k] + log_density[k, t]) - levels[k, t]
-            if step != 0.0:
+            if abs(step) > 1e-14 * abs(levels[k, t]):  # smaller steps are rounding
                 fall += step
                 bar = math.exp(fall)
             if not factors[k, t - 1] * bar > threshold:
