@@ -25,7 +25,8 @@ def loss(estimate, truth):
 
 def mixing(fit):
     table = fit.diagnostics().drop(["loglik", "regime_size"], level=0, errors="ignore")
-    return f"thin {fit.run.resume.attrs['thin']}, R-hat {table.r_hat.max():.3f}, ESS {table.ess_bulk.min():.0f}, converged {fit.converged}"
+    thin, r_hat, ess = fit.run.resume.attrs["thin"], table.r_hat.max(), table.ess_bulk.min()
+    return f"thin {thin}, R-hat {r_hat:.3f}, ESS {ess:.0f}, converged {fit.converged}"
 
 
 def default_fits(name, model, seeds, describe):
@@ -60,7 +61,8 @@ def wide(seeds=10):
         model, truth = wide_model(name)
 
         def describe(fit, truth=truth):
-            return f"loss {loss(mean_coef(fit), truth):.3f}, breaks at {fit.break_probabilities().values.argmax(0)}"
+            breaks = fit.break_probabilities().values.argmax(0)
+            return f"loss {loss(mean_coef(fit), truth):.3f}, breaks at {breaks}"
 
         default_fits(name, model, seeds, describe)
     model = ms.HMBB.from_formula(AGL, ms.datasets.load_agl(), time="year", entity="country", effects="time")
@@ -86,7 +88,8 @@ def beside_an_oracle_ridge():
     for first in (25, 75):
         ours, oracle = np.mean(run_tasks(losses, [(first, seed) for seed in range(10)]), axis=0)
         print(
-            f"break at row {first}, 10 data sets: loss {ours:.3f}, oracle ridge {oracle:.3f}, ratio {ours / oracle:.2f} (target 1.25)"
+            f"break at row {first}, 10 data sets: loss {ours:.3f}, oracle ridge "
+            f"{oracle:.3f}, ratio {ours / oracle:.2f} (target 1.25)"
         )
 
 
@@ -98,7 +101,8 @@ def tensors():
             right = (fit.regime_probabilities().values.argmax(1) == data.states).mean()
             error = ((mean_coef(fit)[:: 1 if right > 0.5 else -1] - data.coef) ** 2).mean()
             print(
-                f"{patterns}, AR {autocorrelation}: states right {max(right, 1 - right):.1%}, MSE {error:.4f}, {mixing(fit)}",
+                f"{patterns}, AR {autocorrelation}: states right "
+                f"{max(right, 1 - right):.1%}, MSE {error:.4f}, {mixing(fit)}",
                 flush=True,
             )
     data = ms.simulate.tensor(5400, "diagonal", size=32, variances=0.5, seed=1)

@@ -1,4 +1,5 @@
-"""Whether reported uncertainty is honest: the evidence's standard errors, and simulation-based calibration."""
+"""Whether reported uncertainty is honest: the evidence's standard errors, and simulation-based
+calibration."""
 
 import sys
 import warnings
@@ -39,7 +40,8 @@ def evidence_errors():
             )
         spread, reported = values.std(ddof=1), np.sqrt((errors**2).mean())
         print(
-            f"{name}, {method}, 20 seeds: mean {values.mean():.2f}, spread {spread:.3f}, reported {reported:.3f}, {reliable.sum():.0f} reliable",
+            f"{name}, {method}, 20 seeds: mean {values.mean():.2f}, spread {spread:.3f}, "
+            f"reported {reported:.3f}, {reliable.sum():.0f} reliable",
             flush=True,
         )
 
@@ -100,7 +102,8 @@ def simulation_based(replications=500):
             table = np.array(run_tasks(lambda seed, preset=preset: ranks(*preset, seed), range(replications)))
         p_values = [stats.chisquare(np.bincount(column // 10, minlength=10)).pvalue for column in table.T]
         print(
-            f"{preset[0].__name__}, {replications} replications: p-values for uniform ranks {np.round(p_values, 3)}",
+            f"{preset[0].__name__}, {replications} replications: p-values "
+            f"for uniform ranks {np.round(p_values, 3)}",
             flush=True,
         )
 

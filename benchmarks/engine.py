@@ -1,4 +1,5 @@
-"""A sweep beside its linear algebra, a posterior beside statsmodels' point estimate, and two cores beside one."""
+"""A sweep beside its linear algebra, a posterior beside statsmodels' point estimate, and two cores beside
+one."""
 
 import time
 
@@ -56,7 +57,8 @@ def beside_statsmodels():
         )
     fit, ours = timed_fit(ms.SwitchingRegression(y, X, chain=ms.Markov(2)))
     print(
-        f"  log-likelihood: statsmodels' maximum {result.llf:.0f}, our posterior mean {fit.posterior.loglik.mean():.0f}"
+        f"  log-likelihood: statsmodels' maximum {result.llf:.0f}, our "
+        f"posterior mean {fit.posterior.loglik.mean():.0f}"
     )
     report(
         f"T = 5000, p = 20: a posterior in {ours:.2f} CPU s, a maximum in {theirs:.1f}", theirs / ours, "8x"

@@ -49,7 +49,8 @@ def one_break():
     fit.log_evidence(n_jobs=1, progress=False)
     estimate, more = timed(lambda: fit.log_evidence(n_jobs=1, progress=False))
     print(
-        f"  with the evidence: mstr_nb {seconds + more:.2f} CPU s (se {estimate.se:.3f}), MCMCpack {with_chib:.1f}"
+        f"  with the evidence: mstr_nb {seconds + more:.2f} CPU s (se "
+        f"{estimate.se:.3f}), MCMCpack {with_chib:.1f}"
     )
     report("Fit and evidence, less CPU", with_chib / (seconds + more), "10x")
 

@@ -29,7 +29,8 @@ def rate(name, coef, seconds, apart=False):
     """
     ess = sum(ess_bulk(chain[None]) for chain in coef) if apart else ess_bulk(np.asarray(coef))
     print(
-        f"  {name}: {seconds:.2f} CPU s, worst / median ESS {ess.min():.0f} / {np.median(ess):.0f}, {ess.min() / seconds:,.1f} a second"
+        f"  {name}: {seconds:.2f} CPU s, worst / median ESS {ess.min():.0f} / "
+        f"{np.median(ess):.0f}, {ess.min() / seconds:,.1f} a second"
     )
     return ess.min() / seconds
 

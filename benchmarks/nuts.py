@@ -1,7 +1,7 @@
 """The tensor samplers beside NumPyro's NUTS on the same posteriors. Needs MSTR_NB_DATA for the first.
 
-NUTS gets a non-centred model in double precision, X'X where there is one regime, the states summed out where there are two,
-and a start near the main mode. Its compilation is not counted, and neither is ours.
+NUTS gets a non-centred model in double precision, X'X where there is one regime, the states summed out where
+there are two, and a start near the main mode. Its compilation is not counted, and neither is ours.
 """
 
 import jax
@@ -71,7 +71,8 @@ def numpyro_model(spec):
 
 
 def start_near(fit):
-    "Unconstrained-model values whose tensors are the fit's posterior means, so that NUTS need not find the mode."
+    """Unconstrained-model values whose tensors are the fit's posterior means, so that NUTS need not find the
+    mode."""
     scaling, regimes, rank = Problem(fit.spec).scalings[0], fit.spec.regimes, fit.spec.prior.rank
     mean = fit.coef().mean(("chain", "draw")).values
     mean = mean / scaling.scale / scaling.x_factor.reshape(mean.shape[1:])
@@ -123,7 +124,8 @@ def compare(what, model, draws, target):
     theirs, scaling = rate("NUTS", coef, their_seconds), Problem(model.spec).scalings[0]
     mine = fit.coef().values.reshape(-1, *coef.shape[2:]) / scaling.scale / scaling.x_factor
     print(
-        f"  largest difference in a posterior mean: {(abs(mine.mean(0) - coef.mean((0, 1))) / mine.std(0)).max():.2f} sd"
+        "  largest difference in a posterior mean: "
+        f"{(abs(mine.mean(0) - coef.mean((0, 1))) / mine.std(0)).max():.2f} sd"
     )
     report(what, ours / theirs, target)
 

@@ -1,6 +1,7 @@
 """Run every benchmark, or those named: `python benchmarks/run.py [nuts mcmcpack ...]`.
 
-They need the `peers` extra, R with MCMCpack, and the folder of data sets in MSTR_NB_DATA. Each runs in its own process.
+They need the `peers` extra, R with MCMCpack, and the folder of data sets in MSTR_NB_DATA. Each runs in its
+own process.
 """
 
 import subprocess

@@ -1,4 +1,5 @@
-"""Time and peak memory as each size grows tenfold, and at the largest sizes. Each case runs in a process of its own."""
+"""Time and peak memory as each size grows tenfold, and at the largest sizes. Each case runs in a process of
+its own."""
 
 import multiprocessing
 import resource
@@ -68,7 +69,8 @@ def measure(name):
     )
     error = fit.coef(fit.design.names[0]).mean(("chain", "draw")).values - truth
     return (
-        f"{name} {options or ''}: {wall:.1f} s, {cpu:.1f} CPU s, peak {added / 1e6:.0f} MB more, for {held / 1e6:.0f} MB of data and "
+        f"{name} {options or ''}: {wall:.1f} s, {cpu:.1f} CPU s, peak "
+        f"{added / 1e6:.0f} MB more, for {held / 1e6:.0f} MB of data and "
         f"draws; loss {(error**2).sum() / (truth**2).sum():.1e}"
     )
 

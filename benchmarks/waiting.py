@@ -6,10 +6,7 @@ import sys
 import tempfile
 import time
 
-FITS = {
-    "HMBB": "data = ms.simulate.change_point(seed=0); print(ms.HMBB(data.y, data.X).fit(seed=0).summary())",
-    "MSTR": "data = ms.simulate.tensor(200, size=4, seed=0); print(ms.MSTR(data.y, data.X).fit(seed=0).summary())",
-}
+FITS = {"HMBB": "change_point(seed=0)", "MSTR": "tensor(200, size=4, seed=0)"}
 
 
 def seconds(program, cache):
@@ -25,11 +22,13 @@ def seconds(program, cache):
 
 
 def main():
-    for name, program in FITS.items():
+    for name, data in FITS.items():
+        program = f"data = ms.simulate.{data}; print(ms.{name}(data.y, data.X).fit(seed=0).summary())"
         with tempfile.TemporaryDirectory() as cache:
             first, later = seconds(program, cache), min(seconds(program, cache) for _ in range(3))
             print(
-                f"{name}: first fit ever {first:.0f} s (target 30), then {later:.1f} s with its summary (target 3)"
+                f"{name}: first fit ever {first:.0f} s (target 30), then "
+                f"{later:.1f} s with its summary (target 3)"
             )
     with tempfile.TemporaryDirectory() as cache:
         print(f"import mstr_nb: {min(seconds('', cache) for _ in range(3)):.2f} s (target 1)")

@@ -27,7 +27,7 @@ from .sampling.specification import INTERCEPT_SD, Specification
 from .states.changepoint import ChangePoint
 from .states.markov import Markov
 
-# %% ../nbs/models.ipynb #cf66a84a
+# %% ../nbs/models.ipynb #22242941
 _DATA_OPTIONS = ("intercept", "shared", "unshrunk", "time", "entity", "effects", "random")
 _OPTIONS = (*_DATA_OPTIONS, "chain", "prior", "noise", "intercept_sd", "standardize")
 
@@ -153,8 +153,8 @@ class SwitchingRegression:
         Parameters
         ----------
         draws, warmup : int
-            The draws that each chain keeps, and the sweeps that it discards first. The search for the main mode
-            grows with `warmup`.
+            The draws that each chain keeps, and the sweeps that it discards first. The search for the main
+            mode grows with `warmup`.
         chains : int
             Independent chains, whose agreement is the test of convergence.
         seed : int
@@ -164,8 +164,8 @@ class SwitchingRegression:
         progress : bool
             Whether to show a progress bar, and a notice while compiling.
         thin : int
-            Sweeps for each kept draw. By default it is 1, and rises as needed for convergence while the whole run costs under
-            about a CPU minute.
+            Sweeps for each kept draw. By default it is 1, and rises as needed for convergence while the whole
+            run costs under about a CPU minute.
         checkpoint : path
             A file that keeps the run's progress. The same call resumes from it.
         check : bool

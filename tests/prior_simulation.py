@@ -1,4 +1,5 @@
-"""Independent draws from the priors of the models, written from their definitions and sharing no code with the samplers."""
+"""Independent draws from the priors of the models, written from their definitions and sharing no code with
+the samplers."""
 
 from itertools import combinations
 

@@ -13,7 +13,8 @@ import mstr_nb as ms
 PROGRAM = """
 import numpy as np
 from mstr_nb.noise.density import gap_conditional
-print(gap_conditional(np.ones((2, 1)), np.array([[True], [False]]), 0, np.array([[2.0, 1.0], [1.0, 1.0]]), 1.0)[0])
+observed, precision = np.array([[True], [False]]), np.array([[2.0, 1.0], [1.0, 1.0]])
+print(gap_conditional(np.ones((2, 1)), observed, 0, precision, 1.0)[0])
 print(sum(gap_conditional.entry.stats.cache_hits.values()))
 """
 

@@ -1,9 +1,9 @@
 """Geweke's joint-distribution test of every chain, prior and noise law.
 
-Alternating a sweep with a fresh draw of y given the parameters must leave the parameters' prior invariant. Each
-quantity is turned into its rank among independent prior draws, and the mean and spread of the ranks are compared with
-the prior's, in units of their Monte Carlo errors. The residuals take part, so a sampler that ignores y fails too.
-Set MSTR_NB_GEWEKE to a number of sweeps for a longer run.
+Alternating a sweep with a fresh draw of y given the parameters must leave the parameters' prior invariant.
+Each quantity is turned into its rank among independent prior draws, and the mean and spread of the ranks are
+compared with the prior's, in units of their Monte Carlo errors. The residuals take part, so a sampler that
+ignores y fails too. Set MSTR_NB_GEWEKE to a number of sweeps for a longer run.
 """
 
 import os

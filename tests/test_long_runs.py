@@ -6,7 +6,6 @@ import sys
 import textwrap
 
 import joblib
-import numpy as np
 import pytest
 import xarray as xr
 
@@ -143,4 +142,4 @@ def test_a_dask_cluster_gives_the_same_draws(model):
         remote_fit, remote_table, remote_backtest = work()
         assert any(client.run(lambda: "mstr_nb.sampling.sweep" in sys.modules).values())
     assert remote_fit.posterior.equals(fit.posterior) and remote_table.equals(table)
-    assert np.array_equal(remote_backtest.table.values, backtest.table.values, equal_nan=True)
+    assert remote_backtest.summary().equals(backtest.summary())

@@ -17,7 +17,7 @@ from ..numerics.compile import Floats, kernel
 from ..numerics.linalg import add_multiple, invert
 from ..numerics.variates import inverse_wishart, truncated_gamma
 
-# %% ../../nbs/noise/gaussian.ipynb #06eaad7b
+# %% ../../nbs/noise/gaussian.ipynb #1777e530
 _SHAPE, _LEVEL_SHAPE, _LEVEL_RATE, _LEVEL_FLOOR = 1.0, 1.0, 20.0, 1e-12
 
 
@@ -34,7 +34,8 @@ class Gaussian:
     """Gaussian noise.
 
     `covariance` is "full" or "diagonal" across equations. `prior` is the (shape, scale) of each variance's
-    inverse gamma prior; by default the scale is learned. With `switching=False` all regimes share one covariance.
+    inverse gamma prior; by default the scale is learned. With `switching=False` all regimes share one
+    covariance.
     """
 
     covariance: str = "full"

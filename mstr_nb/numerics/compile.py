@@ -120,13 +120,13 @@ def kernel(function: Function) -> Function:
     "Compile `function` with numba. Pass its arguments by position."
     return cast(Function, Kernel(function))
 
-# %% ../../nbs/numerics/compile.ipynb #b5fbaaac
+# %% ../../nbs/numerics/compile.ipynb #33983253
 def _disown(context: Any, builder: Any, kind: Any, value: Any) -> Any:
     if isinstance(kind, types.Array):
         array = context.make_array(kind)(context, builder, value)
         array.meminfo = array.meminfo.type(None)
         return array._getvalue()
-    for i, member in enumerate(kind if isinstance(kind, types.BaseTuple) else ()):
+    for i, member in enumerate(kind if isinstance(kind, types.containers.BaseTuple) else ()):
         value = builder.insert_value(
             value, _disown(context, builder, member, builder.extract_value(value, i)), i
         )

@@ -70,7 +70,7 @@ def _log_exponent_density(target: Exponent, x: float) -> float:
     kept = log_upper_gamma(shape, rate * floor) - log_upper_gamma(prior.shape, prior.rate * floor)
     return size * (math.log(x / 2) - math.lgamma(1 / x)) + math.lgamma(shape) - shape * math.log(rate) + kept
 
-# %% ../../nbs/priors/bridge_sampler.ipynb #6dc70242
+# %% ../../nbs/priors/bridge_sampler.ipynb #cb3368b1
 @kernel
 def _log_nu_prior(prior: BridgeSettings, alpha: float, log_nu: float) -> float:
     nu, floor = math.exp(log_nu), nu_floor(prior, alpha)
@@ -94,7 +94,8 @@ def _log_scale_density(target: _GlobalScale, x: float) -> float:
 
 @kernel
 def _local_scales(alpha: float, angles: Floats, scores: Floats, variance: Floats) -> tuple[float, float]:
-    "Fill `variance` with 1 / 2S; return its total over the shrunk, and the log prior of the angles and scores."
+    """Fill `variance` with 1 / 2S; return its total over the shrunk, and the log prior of the angles and
+    scores."""
     index, shape = alpha / 2, 0.5 + 1 / alpha
     total, log_prior = 0.0, -len(angles) * (math.lgamma(1 + 1 / alpha) + math.log(shape) / 2)
     for j in range(len(angles)):
@@ -137,7 +138,7 @@ def _move_exponent(
             system, current, latent[0], latent[1] = candidate, proposed, alpha, math.exp(log_nu)
     return system
 
-# %% ../../nbs/priors/bridge_sampler.ipynb #dc139537
+# %% ../../nbs/priors/bridge_sampler.ipynb #a77a9707
 @implements(update_prior, BridgeSettings)
 def _update_bridge(
     prior: BridgeSettings,
@@ -164,7 +165,9 @@ def _update_bridge(
         variance[j] = math.exp(min(max(2 * log_tau - log_s, -500.0), 500.0)) / 2
 
     system, multiple, noise, rho = prepare(data, variance), 1.0, 1.0, OVER_RELAXED
-    if rng.random() < max(4 * size / data.count, 0.05):  # the fewer the rows, the more the prior matters
+    if rng.random() < max(
+        4 * size / data.observations, 0.05
+    ):  # the fewer the rows, the more the prior matters
         if learned:
             system = _move_exponent(prior, rng, system, angles, latent)
         shift = slice_sample(

@@ -26,14 +26,14 @@ from mstr_nb.numerics.linalg import (
     solve_upper,
 )
 
-# %% ../../nbs/priors/regression.ipynb #ba7880d8
+# %% ../../nbs/priors/regression.ipynb #d4d99c7a
 class Regression(NamedTuple):
     "The last row of `table` belongs to the response, so both forms carry it with the P predictors."
 
     table: Floats  # the rows (P + 1, n), or the upper triangle of their Gram matrix (P + 1, P + 1)
     by_rows: bool
     shrunk: int  # the leading predictors, which the prior governs; the rest have a fixed wide variance
-    count: float  # observations, times the temperature
+    observations: float  # times the temperature
     # The noise variance may be multiplied by f ~ InverseGamma(shape, scale). At shape 0 it may not.
     noise_shape: float
     noise_scale: float
@@ -78,7 +78,7 @@ class Prior(Protocol):
     def reported(self, shape: Shape) -> dict[str, tuple[str, int] | None]:
         "The leading latent variables, which a fit keeps: each name, with its axis and length unless scalar."
 
-# %% ../../nbs/priors/regression.ipynb #68b2e43f
+# %% ../../nbs/priors/regression.ipynb #98c3d314
 OVER_RELAXED = -0.4
 
 
@@ -135,7 +135,8 @@ def factorise(system: System, multiple: float, noise: float) -> Floats:
 def draw_coefficients(
     rng: np.random.Generator, system: System, multiple: float, noise: float, rho: float, coef: Floats
 ) -> None:
-    "Overwrite `coef` with a draw from its Gaussian conditional, correlated by `rho` with the last unless wide."
+    """Overwrite `coef` with a draw from its Gaussian conditional, correlated by `rho` with the last unless
+    wide."""
     data, variance, wide, matrix = system
     factor, size = factorise(system, multiple, noise), len(coef)
     if not wide:
@@ -157,13 +158,13 @@ def draw_coefficients(
     for j in range(size):
         coef[j] += variance[j] * (multiple if j < data.shrunk else 1.0) * dot(data.table[j], gap)
 
-# %% ../../nbs/priors/regression.ipynb #2c42467d
+# %% ../../nbs/priors/regression.ipynb #1b413f59
 @kernel
 def marginal_parts(system: System, multiple: float, noise: float) -> tuple[float, float]:
     "The log determinant and the quadratic form of the marginal likelihood."
     data, variance, wide, matrix = system
     factor, size = factorise(system, multiple, noise), len(variance)
-    log_det = log_determinant(factor) + data.count * math.log(noise)
+    log_det = log_determinant(factor) + data.observations * math.log(noise)
     if wide:
         whitened = data.table[size].copy()
         solve_transposed(factor, whitened)
@@ -188,4 +189,4 @@ def log_marginal(system: System, multiple: float, noise: float) -> float:
 @kernel
 def is_crowded(data: Regression) -> bool:
     "Whether there are so few rows for each coefficient that moves with them summed out are worth their cost."
-    return data.shrunk >= 8 and data.count < 4 * data.shrunk
+    return data.shrunk >= 8 and data.observations < 4 * data.shrunk

@@ -30,7 +30,7 @@ from ..sampling.rows import regime_scatter
 from ..sampling.state import COEFFICIENTS, NOISE, Data, Links, State
 from ..states.chain import count_moves
 
-# %% ../../nbs/results/chib.ipynb #7e90ff94
+# %% ../../nbs/results/chib.ipynb #025e67cd
 @kernel
 def _log_joint_density(joint: Joint, coef: Floats, entity: Floats, random: Floats) -> float:
     theta, score = np.zeros(len(joint.score)), joint.score.copy()
@@ -61,7 +61,8 @@ def _log_joint_density(joint: Joint, coef: Floats, entity: Floats, random: Float
 def _step_to(
     rng: np.random.Generator, data: Data, links: Links, state: State, point: State
 ) -> tuple[float, Floats, Floats]:
-    "Move `state` to the point's coefficients, equation by equation. Returns the log density of that, and the scatter there."
+    """Move `state` to the point's coefficients, equation by equation. Returns the log density of that, and
+    the scatter there."""
     total, residuals = 0.0, np.empty((len(state.cov), len(data.y), data.y.shape[1]))
     for equation in range(len(data.y)):
         dated = draw_time_effects(rng, data, links, state, equation, 1.0)

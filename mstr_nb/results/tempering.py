@@ -17,7 +17,7 @@ from ..sampling.chain import Chain
 from ..sampling.parallel import run_tasks
 from ..sampling.problem import Problem
 
-# %% ../../nbs/results/tempering.ipynb #cef40705
+# %% ../../nbs/results/tempering.ipynb #15887f73
 def _tempered_terms(problem: Problem, chain: Chain, temperatures: Floats) -> Floats:
     "log L after each sweep, in pieces small enough to interrupt and to hold in memory."
     pieces = np.array_split(
@@ -31,7 +31,8 @@ def _tempered_terms(problem: Problem, chain: Chain, temperatures: Floats) -> Flo
 
 def _pilot(problem: Problem, chain: Chain) -> tuple[Floats, Floats]:
     "Falling log temperatures, and the difficulty at each."
-    log_temperatures, difficulties, sizes = [], [], []
+    sizes: list[float] = []
+    log_temperatures, difficulties = [], []
     while len(sizes) < 5 or (max(sizes[-4:]) > 0.003 and len(sizes) < 150):
         log_temperatures.append(-0.5 * len(sizes))
         temperature = np.exp(log_temperatures[-1])
@@ -50,7 +51,7 @@ def _ladder(pilots: list[tuple[Floats, Floats]], sweeps: int) -> Floats:
     distance = np.append(0, np.cumsum(difficulty[1:] + difficulty[:-1]))
     return np.exp(np.interp(np.linspace(0, distance[-1], sweeps), distance, grid))
 
-# %% ../../nbs/results/tempering.ipynb #0797c3d4
+# %% ../../nbs/results/tempering.ipynb #4734bf6f
 def _passes(problem: Problem, ladder: Floats, trips: int, chain: Chain) -> Floats:
     "(trips, 2) estimates of log Z: on the way down from the posterior, and on the way up from the prior."
     steps, estimates = -np.diff(ladder, append=0.0), []
@@ -86,8 +87,10 @@ def tempered(problem: Problem, chains: list[Chain], sweeps: int, n_jobs: int, pr
     error = float(np.hypot(noise / 2, max(gap, 0) / 4))
     reliable = bool(gap < max(2.0, 3 * noise) and error < 2)
     note = (
-        f"The passes down from the posterior average {down.mean() + problem.log_jacobian:.1f} and those up from the prior "
-        f"{up.mean() + problem.log_jacobian:.1f}; the truth is likely between them. More sweeps= will narrow the gap."
+        "The passes down from the posterior average "
+        f"{down.mean() + problem.log_jacobian:.1f} and those up from the prior "
+        f"{up.mean() + problem.log_jacobian:.1f}; the truth is likely "
+        "between them. More sweeps= will narrow the gap."
     )
     value = bennett(down, up) + problem.log_jacobian
     return Estimate("log evidence", value, error, "tempered", reliable, "" if reliable else note)

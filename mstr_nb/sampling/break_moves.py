@@ -67,11 +67,14 @@ def _segment(
     regression = Regression(table, True, width, size * count, size * data.noise.shape, prior_scale)
     return prepare(regression, variance), level, -count * (log_det - size * math.log(level)) / 2
 
-# %% ../../nbs/sampling/break_moves.ipynb #a4e67630
+# %% ../../nbs/sampling/break_moves.ipynb #f5ecd614
 @kernel
 def _level_guess(system: System) -> tuple[float, float]:
     data = system.data
-    reference, shape = data.noise_scale / data.noise_shape, data.noise_shape + (data.count - data.shrunk) / 2
+    reference, shape = (
+        data.noise_scale / data.noise_shape,
+        data.noise_shape + (data.observations - data.shrunk) / 2,
+    )
     squares = reference * marginal_parts(system, 1.0, reference)[1]
     return math.log((data.noise_scale + squares / 2) / shape), 1.0 / math.sqrt(shape)
 
@@ -102,7 +105,7 @@ def _try_move(
         if (
             jump
             and data.noise.switching
-            and min(before.data.count, after.data.count) > before.data.shrunk + 2
+            and min(before.data.observations, after.data.observations) > before.data.shrunk + 2
         ):
             (mean, spread), (new_mean, new_spread) = _level_guess(before), _level_guess(after)
             levels[k] = math.exp(new_mean + new_spread / spread * (math.log(level) - mean))

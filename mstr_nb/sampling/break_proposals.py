@@ -35,12 +35,13 @@ def propose_edges(rng: np.random.Generator, edges: Ints, jump: bool) -> tuple[In
     source[j - 1], source[j] = (split, freed) if date - new[j - 1] >= new[j + 1] - date else (freed, split)
     return new, source
 
-# %% ../../nbs/sampling/break_proposals.ipynb #93c953b0
+# %% ../../nbs/sampling/break_proposals.ipynb #fcecc687
 @kernel
 def propose_breaks(
     chain: ChangePointSettings, rng: np.random.Generator, state: State, jump: bool
 ) -> tuple[Ints, Ints, Ints, float]:
-    "The current edges, the new ones and their sources, and the log prior ratio: -inf if there is nothing to try."
+    """The current edges, the new ones and their sources, and the log prior ratio: -inf if there is nothing to
+    try."""
     edges = np.zeros(len(state.sizes) + 1, np.int64)
     for k in range(len(state.sizes)):
         edges[k + 1] = edges[k] + int(state.sizes[k])

@@ -18,7 +18,7 @@ from .problem import Problem
 from .state import SCALES, STATES, State
 from .sweep import run_sweeps
 
-# %% ../../nbs/sampling/chain.ipynb #98e8598d
+# %% ../../nbs/sampling/chain.ipynb #0fe74069
 Draws = dict[str, Any]  # arrays by name, each with a leading axis of draws
 _KEPT = ("coef", "cov", "transition", "loglik", "sizes", "df", "entity", "random", "random_cov", "latent")
 
@@ -54,7 +54,7 @@ class Chain:
 
     def copy(self) -> "Chain":
         "A chain that will make the same draws."
-        return Chain(State(*(np.array(each) for each in self.state)), copy.deepcopy(self.rng))
+        return Chain(State._make(np.array(each) for each in self.state), copy.deepcopy(self.rng))
 
     def advance(
         self,

@@ -37,7 +37,7 @@ from mstr_nb.sampling.state import (
 )
 from .statistics import add_rows, rows_in, tempered_weights, without_other_columns
 
-# %% ../../nbs/sampling/joint.ipynb #98fa528b
+# %% ../../nbs/sampling/joint.ipynb #8410041f
 class Joint(NamedTuple):
     "A unit's effects are its entity effect, if any, and then its random effects regime by regime."
 
@@ -54,7 +54,8 @@ class Joint(NamedTuple):
 def draw_time_effects(
     rng: np.random.Generator, data: Data, links: Links, state: State, equation: int, temperature: float
 ) -> Floats:
-    "(T,) Each date's effect, or zeros if none is needed. y and X have lost their means, so only unit effects shift it."
+    """(T,) Each date's effect, or zeros if none is needed. y and X have lost their means, so only unit
+    effects shift it."""
     dated, entity, random = np.zeros(len(state.states)), state.entity[equation], state.random[equation]
     precisions, observed = regime_precisions(data, state, equation, temperature), data.observed[equation]
     for t in range(len(dated) if data.demeaned and random.shape[1] else 0):

@@ -61,7 +61,7 @@ def align(paths: States, regimes: int, pivot: int) -> tuple[Ints, Floats]:
             break
     return orders, reference
 
-# %% ../../nbs/sampling/labels.ipynb #152f8984
+# %% ../../nbs/sampling/labels.ipynb #199efe5c
 _REGIME_AXES = {
     "coef": [1],
     "cov": [0],
@@ -74,7 +74,8 @@ _REGIME_AXES = {
 
 
 def permute(draws: Draws, orders: Ints) -> None:
-    "Rename regimes in place: in draw i, regime k becomes what was `orders[i, k]`. Draws have one leading axis."
+    """Rename regimes in place: in draw i, regime k becomes what was `orders[i, k]`. Draws have one leading
+    axis."""
     distinct, groups = np.unique(orders, axis=0, return_inverse=True)
     for group, order in enumerate(distinct):
         chosen = np.flatnonzero(groups.ravel() == group) if (np.diff(order) < 0).any() else np.empty(0, int)

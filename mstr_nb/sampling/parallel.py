@@ -21,8 +21,9 @@ from tqdm import tqdm
 
 from ..errors import InputError
 
-# %% ../../nbs/sampling/parallel.ipynb #2ef930f5
-Item, Result = TypeVar("Item"), TypeVar("Result")
+# %% ../../nbs/sampling/parallel.ipynb #7043b2b3
+Item = TypeVar("Item")
+Result = TypeVar("Result")
 _lock, _limit, _holders, _inside = threading.Lock(), ExitStack(), [0], threading.local()
 _controller = cache(ThreadpoolController)
 

@@ -62,7 +62,7 @@ def _scaled_columns(
             X[place] = demean_by_date(X[place], design.starts, ~np.isnan(design.y[:, index]))
     return X, np.array(first, np.int64)
 
-# %% ../../nbs/sampling/problem.ipynb #3b8f7e7c
+# %% ../../nbs/sampling/problem.ipynb #98d0b199
 class Problem:
     "The kernels' arguments for a specification."
 
@@ -178,7 +178,8 @@ class Problem:
 
     @property
     def sweep_seconds(self) -> float:
-        "A rough cost of one sweep, from the sizes alone, so that budgets do not make the draws depend on the clock."
+        """A rough cost of one sweep, from the sizes alone, so that budgets do not make the draws depend on
+        the clock."""
         data, regimes, tensor = self.data, self.spec.regimes, not self.data.independent
         rows, sizes = data.y.shape[1], data.runs[:, 4].astype(float)
         crowded = 4 * sizes * regimes > rows

@@ -20,7 +20,7 @@ from .chain import Chain, Draws
 from .parallel import count_workers, progress_bar, run_tasks
 from .problem import Problem
 
-# %% ../../nbs/sampling/rounds.ipynb #8e3ffa7c
+# %% ../../nbs/sampling/rounds.ipynb #aa258a3c
 def reserve(problem: Problem, example: Chain, chains: int, draws: int) -> Draws:
     "Empty arrays for (chain, draw), shaped like what `example` keeps."
     shapes = example.advance(problem, 0)
@@ -29,8 +29,10 @@ def reserve(problem: Problem, example: Chain, chains: int, draws: int) -> Draws:
     available = psutil.virtual_memory().available
     if needed > available:
         raise InputError(
-            f"{chains} chains of {draws:,} draws need about {needed / 1e9:,.1f} GB, and {available / 1e9:,.1f} GB of "
-            f"memory is free. Each draw takes {each / 1e3:,.1f} kB: ask for fewer draws or chains, and use thin= to run "
+            f"{chains} chains of {draws:,} draws need about "
+            f"{needed / 1e9:,.1f} GB, and {available / 1e9:,.1f} GB of "
+            f"memory is free. Each draw takes {each / 1e3:,.1f} kB: ask for "
+            "fewer draws or chains, and use thin= to run "
             "as many sweeps."
         )
     return {

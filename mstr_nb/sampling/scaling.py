@@ -16,7 +16,7 @@ from ..numerics.compile import Bools, Floats
 from ..priors.soft_parafac import SoftParafac
 from .specification import Specification
 
-# %% ../../nbs/sampling/scaling.ipynb #c452680b
+# %% ../../nbs/sampling/scaling.ipynb #dc0ca333
 def _unit_levels(design: Design, values: Floats, observed: Bools) -> tuple[Floats, Floats]:
     "Each unit's level in `values` (n,), and what the fixed effects leave of them."
     units = 1 if design.units is None else len(design.units)
@@ -39,7 +39,8 @@ def _root_mean_square(values: Floats) -> Floats:
 
 
 def mode_scales(spread: Floats, shape: tuple[int, ...]) -> Floats:
-    "The product of one factor per mode that is nearest, in logs, to each cell's `spread`. Zeros are left out."
+    """The product of one factor per mode that is nearest, in logs, to each cell's `spread`. Zeros are left
+    out."""
     used = (spread > 0).reshape(shape)
     logs, fitted = np.log(np.where(spread > 0, spread, 1.0)).reshape(shape), np.zeros(shape)
     for _ in range(1 if used.all() else 100):
@@ -49,10 +50,11 @@ def mode_scales(spread: Floats, shape: tuple[int, ...]) -> Floats:
             fitted += gap / np.maximum(used.sum(others, keepdims=True), 1)
     return np.asarray(np.exp(fitted).ravel())
 
-# %% ../../nbs/sampling/scaling.ipynb #637878a2
+# %% ../../nbs/sampling/scaling.ipynb #5e44d50b
 @dataclass(frozen=True)
 class Scaling:
-    "For one equation: scaled y = (y - centre - levels[unit]) / scale, and scaled X = (X - x_centre) * x_factor."
+    """For one equation: scaled y = (y - centre - levels[unit]) / scale, and scaled X = (X - x_centre) *
+    x_factor."""
 
     centre: float
     levels: Floats

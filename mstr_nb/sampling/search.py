@@ -62,14 +62,14 @@ def _begin(problem: Problem, reduced: bool, rng: np.random.Generator, path: Stat
     chain.advance(problem, 2, frozen=SCALES | STATES)
     return chain
 
-# %% ../../nbs/sampling/search.ipynb #ae329e66
+# %% ../../nbs/sampling/search.ipynb #d52cb0b3
 def _residual_path(rng: np.random.Generator, residuals: Floats, regimes: int) -> States:
     dates = residuals.shape[1]
     signal = rng.normal(size=len(residuals)) @ residuals
     signal = np.abs(signal) if rng.random() < 0.3 else signal
     signal = uniform_filter1d(signal, int(np.exp(rng.uniform(0, np.log(max(dates / 20, 2))))))
     cuts = np.quantile(signal, rng.dirichlet(np.full(regimes, 4.0)).cumsum()[:-1])
-    return np.searchsorted(cuts, signal).astype(np.int8)
+    return np.array(np.searchsorted(cuts, signal), np.int8)
 
 
 def _residuals_by_date(problem: Problem, chain: Chain) -> Floats:

@@ -46,7 +46,7 @@ def restore(problem: Problem, saved: xr.Dataset) -> list[Chain]:
         chains.append(Chain(state, rng))
     return chains
 
-# %% ../../nbs/sampling/snapshots.ipynb #fb063afe
+# %% ../../nbs/sampling/snapshots.ipynb #f064cd3c
 class Checkpoint:
     "The file that keeps one run's progress."
 
@@ -71,7 +71,8 @@ class Checkpoint:
             np.savez(file, mstr_nb_checkpoint=json.dumps(header), **arrays)
 
     def read(self, seed: int | None) -> tuple[int, Progress] | None:
-        "The seed and the run, with room only for the draws that it has made, or None if there is no file yet."
+        """The seed and the run, with room only for the draws that it has made, or None if there is no file
+        yet."""
         if not os.path.exists(self.path):
             return None
         way_out = "Give checkpoint another path, or delete that file to start afresh."

@@ -20,7 +20,7 @@ from ..priors.soft_parafac import SoftParafac
 from ..states.changepoint import ChangePoint
 from ..states.markov import Markov
 
-# %% ../../nbs/sampling/specification.ipynb #73f9da5e
+# %% ../../nbs/sampling/specification.ipynb #609b9b1a
 INTERCEPT_SD = 5.0
 _PARTS: dict[str, tuple[type, ...]] = {
     "chain": (Markov, ChangePoint),
@@ -58,24 +58,28 @@ class Specification:
             raise InputError(f"regimes={self.regimes} is more than the {dates} dates. Use fewer regimes.")
         if self.regimes * shortest > dates:
             raise InputError(
-                f"breaks={self.regimes - 1} with min_length={shortest} needs {self.regimes * shortest} dates, and there "
+                f"breaks={self.regimes - 1} with min_length={shortest} needs "
+                f"{self.regimes * shortest} dates, and there "
                 f"are {dates}. Use fewer breaks or a smaller min_length."
             )
         if design.time_effects and isinstance(self.noise, StudentT):
             raise InputError(
-                "Time effects cannot be removed exactly under Student-t noise. Use Gaussian noise, or put the dates "
+                "Time effects cannot be removed exactly under Student-t noise. "
+                "Use Gaussian noise, or put the dates "
                 "in the formula as a shared categorical term."
             )
         for equation in design.equations if isinstance(self.prior, SoftParafac) else ():
             shared = equation.shared[~equation.unshrunk]
             if shared.any() and not shared.all():
                 raise InputError(
-                    f"Under the soft PARAFAC only a whole tensor can be shared, but shared names part of that of "
+                    "Under the soft PARAFAC only a whole tensor can be "
+                    "shared, but shared names part of that of "
                     f"'{equation.name}'. Share all of it, or use the Bridge or Normal prior."
                 )
             if len(equation.shape) > 1 and equation.unshrunk.any():
                 raise InputError(
-                    f"The soft PARAFAC shrinks a whole tensor, but unshrunk names part of that of '{equation.name}'. "
+                    "The soft PARAFAC shrinks a whole tensor, but unshrunk "
+                    f"names part of that of '{equation.name}'. "
                     "Use the Bridge or Normal prior."
                 )
         switching = (
@@ -83,7 +87,8 @@ class Specification:
         )
         if self.regimes > 1 and not switching and all(equation.shared.all() for equation in design.equations):
             raise InputError(
-                "Every term and the variance are shared, so nothing can switch. Share less, or use one regime."
+                "Every term and the variance are shared, so nothing can "
+                "switch. Share less, or use one regime."
             )
 
     @property

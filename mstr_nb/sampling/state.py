@@ -14,7 +14,7 @@ import numpy as np
 from ..noise.gaussian import NoiseSettings
 from ..numerics.compile import Bools, Floats, Ints, States, kernel
 
-# %% ../../nbs/sampling/state.ipynb #cb186256
+# %% ../../nbs/sampling/state.ipynb #7d3f5b6c
 class Data(NamedTuple):
     "What never changes during a run."
 
@@ -68,7 +68,8 @@ class Links(NamedTuple):
 
 
 class Tails(NamedTuple):
-    "Present only in a model whose rows have variables of their own: Student-t weights or unobserved residuals."
+    """Present only in a model whose rows have variables of their own: Student-t weights or unobserved
+    residuals."""
 
     learn_df: bool
 

@@ -83,7 +83,7 @@ def update_statistics(data: Data, state: State, equation: int, response: Floats)
             for j in range(len(X) + 1):
                 gram[j, len(X)] = dot(X[j] if j < len(X) else response, masked)
 
-# %% ../../nbs/sampling/statistics.ipynb #b1240784
+# %% ../../nbs/sampling/statistics.ipynb #f72f7c27
 @kernel
 def block_statistics(
     gram: Floats, coef: Floats, precisions: Floats, k: int, low: int, high: int, size: int
@@ -109,7 +109,7 @@ def tempered_weights(data: Data, state: State, equation: int, precisions: Floats
     weights, regimes = state.weights[equation].copy(), regime_of_rows(data, state.states)
     for i in range(len(weights)):
         weights[i] *= precisions[regimes[i]]
-    return weights
+    return np.asarray(weights)
 
 
 @kernel

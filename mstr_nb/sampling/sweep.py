@@ -94,7 +94,7 @@ def _update_blocks(
             set_multiple(1.0, coef, state.coef[equation, other, low:high])
             set_multiple(1.0, variance, state.variance[equation, other, low:high])
 
-# %% ../../nbs/sampling/sweep.ipynb #db4976bd
+# %% ../../nbs/sampling/sweep.ipynb #bcbf4173
 @kernel
 def _record(kept: tuple[Floats, ...], widths: Ints, row: Floats) -> None:
     place = 0
@@ -124,7 +124,8 @@ def run_sweeps(
     """Run one sweep at each temperature.
 
     `schedule` is the frozen blocks, the sweeps for each draw, the stride of the dates in `paths`, and whether
-    `loglik` is to hold the tempered term. A row of `draws` gets the first `widths[i]` columns of each `kept[i]`.
+    `loglik` is to hold the tempered term. A row of `draws` gets the first `widths[i]` columns of each
+    `kept[i]`.
     """
     frozen, thin, stride, tempering = schedule
     data, prior, state, kept = borrowed((data, prior, state, kept))

@@ -174,7 +174,7 @@ def log_windows(log_move: Floats, length: int, log_density: Floats, out: Floats)
                 if t + length <= dates:
                     out[k, t + length - 1] += total
 
-# %% ../../nbs/states/ffbs.ipynb #ee642f12
+# %% ../../nbs/states/ffbs.ipynb #13055d73
 @kernel
 def add_term(level: float, factor: float, other_level: float, other_factor: float) -> tuple[float, float]:
     "factor exp(level) + other_factor exp(other_level), as a new level and factor."
@@ -200,7 +200,8 @@ def log_scan(law: PathLaw, log_density: Floats, levels: Floats, factors: Floats)
         for date in range(length - 1):
             levels[k, date], factors[k, date] = -np.inf, 1.0
         levels[k, length - 1], factors[k, length - 1] = math.log(law.initial[k]) + factors[k, length - 1], 1.0
-    # Where no regime leads back to an earlier one, each can run through all the dates with its sum in a register.
+    # Where no regime leads back to an earlier one, each can run through all the dates with its sum in a
+    # register.
     span, sources, counts = dates, np.empty((regimes, regimes), np.uint64), np.zeros(regimes, np.int64)
     for k in range(regimes):
         for j in range(regimes):
