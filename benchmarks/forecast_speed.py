@@ -31,10 +31,10 @@ def report(title, model, later, X):
         "WAIC": lambda fit: fit.waic(),
         "LOO": lambda fit: fit.loo(),
     }
-    options = dict(seed=0, n_jobs=1, progress=False, check=False)
+    options = dict(seed=0, n_jobs=1, progress=False, thin=1, check=False)
     tiny = model.fit(draws=20, warmup=20, chains=1, **options)
     fit, seconds = cpu_seconds(lambda: model.fit(**options))
-    print(f"{title}: the default fit takes {seconds:.2f} CPU s")
+    print(f"{title}: 4 x (1000 + 1000) iterations take {seconds:.2f} CPU s")
     for name, call in calls.items():
         call(tiny)
         taken = cpu_seconds(lambda call=call: call(replace(fit)))[1]

@@ -21,20 +21,20 @@ from ..results.terms import check_share
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
-# %% ../../nbs/backtesting/scores.ipynb #65cb2ec2
+# %% ../../nbs/backtesting/scores.ipynb #6b6da579
 def diebold_mariano(gains: "pd.Series[float]", horizon: int = 1) -> "pd.Series[float]":
     "The mean `gain` of one forecaster over another, its `se`, the `statistic` and its two-sided `p_value`."
     from statsmodels.regression.linear_model import OLS
 
-    values, names = gains.dropna().to_numpy(), ["gain", "se", "statistic", "p_value"]
+    values, names = gains.dropna().to_numpy(), pd.Index(["gain", "se", "statistic", "p_value"])
     if len(values) < 3 or not np.ptp(values):
-        return pd.Series(np.r_[gains.mean(), np.full(3, np.nan)], names, float)
+        return pd.Series(np.r_[gains.mean(), np.full(3, np.nan)], names).astype(float)
     options = {
         "maxlags": min(horizon - 1 + int(np.cbrt(len(values))), len(values) - 1),
         "use_correction": True,
     }
     test = OLS(values, np.ones(len(values))).fit(cov_type="HAC", cov_kwds=options, use_t=True)
-    return pd.Series(np.r_[test.params, test.bse, test.tvalues, test.pvalues], names, float)
+    return pd.Series(np.r_[test.params, test.bse, test.tvalues, test.pvalues], names).astype(float)
 
 # %% ../../nbs/backtesting/scores.ipynb #db64b39b
 @dataclass(frozen=True, eq=False, repr=False)
