@@ -1,4 +1,4 @@
-"""What diagnostics, summaries, plots and saving cost, beside the fit. Run `python benchmarks/reporting.py`."""
+"""What diagnostics, summaries, plots and saving cost. Run `python benchmarks/reporting.py`."""
 
 import io
 import tempfile
@@ -35,9 +35,7 @@ def beside_arviz(rng):
     seconds, peak = cpu_seconds(rank_diagnostics, draws)[1], tracemalloc.get_traced_memory()[1]
     tracemalloc.stop()
     print(f"R-hat and ESS of 500 quantities x 4,000 draws: {theirs / ours:.0f} times as fast as arviz-stats")
-    print(
-        f"  of 16,000: {seconds:.2f} CPU s and {peak / 1e6:.0f} MB, beside {draws.nbytes / 1e6:.0f} MB of draws"
-    )
+    print(f"  16,000: {seconds:.2f} s and {peak / 1e6:.0f} MB, for {draws.nbytes / 1e6:.0f} MB of draws")
 
 
 def rendered(figure):

@@ -39,6 +39,6 @@ def main(arguments: Sequence[str] | None = None) -> None:
     figure.savefig(path, dpi=150)
     print(f"\nThe plot of the regimes is in {path}")
 
-# %% ../nbs/demo.ipynb #01c5e5a5
-if __name__ == "__main__":
+# %% ../nbs/demo.ipynb #55beed46
+if __name__ == "__main__" and __package__:  # a notebook is also __main__, but in no package
     main()

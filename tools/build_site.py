@@ -65,6 +65,7 @@ if __name__ == "__main__":
     shutil.rmtree("index_files", ignore_errors=True)
     nbdev_readme()
     substitute(Path("README.md"), RELATIVE_LINK, "nbs/")  # the README is one folder above its source
+    substitute(Path("README.md"), re.compile("data-fig-alt="), "alt=")
     if broken := list(broken_links(ROOT / "_docs")):
         sys.exit("Broken links:\n" + "\n".join(broken))
     print("The site is in _docs/. To read it: python -m http.server --bind 127.0.0.1 --directory _docs")
