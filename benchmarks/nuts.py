@@ -119,8 +119,11 @@ def nuts(fit, chains, draws):
 
 def compare(what, model, draws, target):
     print(what)
-    fit, seconds = timed_fit(model, thin=1)
-    ours, (coef, their_seconds) = rate("mstr_nb", fit.coef(), seconds), nuts(fit, 2, draws)
+    runs = [
+        timed_fit(model, thin=1, seed=seed) for seed in range(5)
+    ]  # a worst ESS is noisy, and ours are cheap
+    ours, fit = np.median([rate("mstr_nb", fit.coef(), seconds) for fit, seconds in runs]), runs[0][0]
+    coef, their_seconds = nuts(fit, 2, draws)
     theirs, scaling = rate("NUTS", coef, their_seconds), Problem(model.spec).scalings[0]
     mine = fit.coef().values.reshape(-1, *coef.shape[2:]) / scaling.scale / scaling.x_factor
     print(

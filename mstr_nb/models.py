@@ -5,8 +5,9 @@
 # %% auto #0
 __all__ = ['SwitchingRegression', 'MSTR', 'HMBB']
 
-# %% ../nbs/models.ipynb #6e76b693
+# %% ../nbs/models.ipynb #6dc37e10
 import os
+from contextlib import suppress
 from functools import lru_cache, partial
 from typing import Any, Self
 
@@ -27,7 +28,7 @@ from .sampling.specification import INTERCEPT_SD, Specification
 from .states.changepoint import ChangePoint
 from .states.markov import Markov
 
-# %% ../nbs/models.ipynb #22242941
+# %% ../nbs/models.ipynb #1fe86a61
 _DATA_OPTIONS = ("intercept", "shared", "unshrunk", "time", "entity", "effects", "random")
 _OPTIONS = (*_DATA_OPTIONS, "chain", "prior", "noise", "intercept_sd", "standardize")
 
@@ -43,7 +44,7 @@ def _shortfall(fit: Fit) -> float:
         return 1.0
     table = fit.diagnostics()
     r_hat, ess = table["r_hat"].max(), table["ess_bulk"].min()
-    return 1.0 if fit.converged and not r_hat >= 1.01 else float(np.nanmax([1200 / ess, 2.0]))
+    return 1.0 if fit.converged and r_hat < 1.01 and ess >= 400 else float(np.nanmax([1200 / ess, 2.0]))
 
 
 class _Formula(str):
@@ -185,7 +186,8 @@ class SwitchingRegression:
         fit_of = lru_cache(1)(partial(Fit, self.spec))  # so that the last run is diagnosed only once
         fit = fit_of(sample(self.spec, **settings, shortfall=lambda run: _shortfall(fit_of(run))))
         if check:
-            fit.warn_if_unconverged()
+            with suppress(KeyboardInterrupt):  # the draws matter more than their check
+                fit.warn_if_unconverged()
         return fit
 
     def __repr__(self) -> str:

@@ -56,32 +56,32 @@ class Gaussian:
         shape = (self.prior[0] if self.prior else _SHAPE) + full * (len(spread) - 1) / 2
         return NoiseSettings(full, self.switching, self.prior is None, shape, spread)
 
-# %% ../../nbs/noise/gaussian.ipynb #0484ec23
+# %% ../../nbs/noise/gaussian.ipynb #69025552
 @kernel
 def draw_covariances(
     noise: NoiseSettings,
     rng: np.random.Generator,
     scatter: Floats,
     counts: Floats,
+    temperature: float,
     scale: Floats,
     cov: Floats,
 ) -> None:
-    "Overwrite `cov` (K, N, N) and, if it is learned, b (`scale`). `scatter` and `counts` are used up."
+    "Overwrite `cov` (K, N, N) and, if it is learned, b (`scale`), given each regime's scatter and count."
     regimes, size, _ = cov.shape
     distinct = regimes if noise.switching else 1
-    for k in range(distinct, regimes):
-        add_multiple(1.0, scatter[k].reshape(-1), scatter[0].reshape(-1))
-        counts[0] += counts[k]
+    matrix, df = np.zeros(cov.shape), np.full(regimes, 2 * noise.shape)
+    for k in range(regimes):
+        add_multiple(temperature, scatter[k].reshape(-1), matrix[k % distinct].reshape(-1))
+        df[k % distinct] += temperature * counts[k]
     precision_sum = np.zeros(size)
     for k in range(distinct):
         for a in range(size):
-            scatter[k, a, a] += 2 * scale[a]
+            matrix[k, a, a] += 2 * scale[a]
             if not noise.full:
-                cov[k, a, a] = scatter[k, a, a] / max(
-                    2 * rng.standard_gamma(noise.shape + counts[k] / 2), 1e-100
-                )
+                cov[k, a, a] = matrix[k, a, a] / max(2 * rng.standard_gamma(df[k] / 2), 1e-100)
         if noise.full:
-            inverse_wishart(rng, 2 * noise.shape + counts[k], scatter[k], cov[k])
+            inverse_wishart(rng, df[k], matrix[k], cov[k])
         precision, _ = invert(cov[k])
         for a in range(size):
             precision_sum[a] += precision[a, a]

@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['Floats', 'Ints', 'Bools', 'States', 'Function', 'Kernel', 'kernel', 'borrowed', 'generic', 'implements']
 
-# %% ../../nbs/numerics/compile.ipynb #5ee3f1a4
+# %% ../../nbs/numerics/compile.ipynb #d5599db7
 import hashlib
 import os
 import pickle
@@ -13,7 +13,8 @@ import sys
 import uuid
 from collections.abc import Callable
 from contextlib import suppress
-from functools import cache, cached_property, update_wrapper
+from functools import cached_property, update_wrapper
+from importlib.util import find_spec
 from pathlib import Path
 from typing import Any, TypeAlias, TypeVar, cast
 
@@ -34,10 +35,9 @@ Function = TypeVar("Function", bound=Callable[..., Any])
 # Sums may be reordered, so that loops vectorise. Infinities and NaN keep their meaning.
 _OPTIONS = {"error_model": "numpy", "fastmath": {"reassoc", "contract", "nsz"}, "no_cfunc_wrapper": True}
 
-# %% ../../nbs/numerics/compile.ipynb #1bec5a3a
-@cache
+# %% ../../nbs/numerics/compile.ipynb #a7cf8598
 def _cache_folder(in_results: bool) -> Path:
-    package = Path(sys.modules["mstr_nb"].__path__[0])
+    package = Path(cast(Any, find_spec("mstr_nb")).origin).parent
     key = hashlib.sha256(f"{sys.version} {numba.__version__} {numba.config.BOUNDSCHECK}".encode())
     for path in sorted(package.rglob("*.py")):
         source = path.read_bytes()
@@ -46,6 +46,10 @@ def _cache_folder(in_results: bool) -> Path:
             key.update(source)
     root = numba.config.CACHE_DIR or platformdirs.user_cache_dir()
     return Path(root) / "mstr_nb" / "kernels" / key.hexdigest()[:20]
+
+
+# Read at import: if the package is upgraded while it runs, old code must not be saved under the new key.
+_FOLDERS = {in_results: _cache_folder(in_results) for in_results in (False, True)}
 
 
 class _SourceCache(caching.NullCache):  # type: ignore[misc]
@@ -58,7 +62,7 @@ class _SourceCache(caching.NullCache):  # type: ignore[misc]
         if not all(_in_package(each) for each in classes):
             return None
         key = hashlib.sha256(f"{signature} {codegen.magic_tuple()}".encode()).hexdigest()[:20]
-        return _cache_folder(".results." in self.name) / f"{self.name}.{key}"
+        return _FOLDERS[".results." in self.name] / f"{self.name}.{key}"
 
     def load_overload(self, signature: Any, context: Any) -> Any:
         context.refresh()
@@ -69,7 +73,7 @@ class _SourceCache(caching.NullCache):  # type: ignore[misc]
 
     def save_overload(self, signature: Any, compiled: Any) -> None:
         path = self.path(signature, compiled.codegen)
-        if path is None or compiled.library.has_dynamic_globals:
+        if path is None or compiled.library.has_dynamic_globals or _cache_folder(True) != _FOLDERS[True]:
             return
         with suppress(OSError):  # without a writable cache, each process compiles for itself
             path.parent.mkdir(parents=True, exist_ok=True)

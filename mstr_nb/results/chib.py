@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['chib']
 
-# %% ../../nbs/results/chib.ipynb #936975ea
+# %% ../../nbs/results/chib.ipynb #c3c2aba4
 from collections.abc import Iterator
 from functools import partial
 from itertools import permutations
@@ -27,10 +27,10 @@ from ..sampling.parallel import run_tasks
 from ..sampling.problem import Problem
 from ..sampling.residuals import refresh_residuals
 from ..sampling.rows import regime_scatter
-from ..sampling.state import COEFFICIENTS, NOISE, Data, Links, State
+from ..sampling.state import COEFFICIENTS, NOISE, Data, Links, State, regime_totals
 from ..states.chain import count_moves
 
-# %% ../../nbs/results/chib.ipynb #025e67cd
+# %% ../../nbs/results/chib.ipynb #687b9059
 @kernel
 def _log_joint_density(joint: Joint, coef: Floats, entity: Floats, random: Floats) -> float:
     theta, score = np.zeros(len(joint.score)), joint.score.copy()
@@ -74,8 +74,7 @@ def _step_to(
         set_multiple(1.0, point.entity[equation], state.entity[equation])
         set_multiple(1.0, point.random[equation].reshape(-1), state.random[equation].reshape(-1))
         refresh_residuals(data, links, state, equation, residuals)
-    scatter, counts = regime_scatter(data, state, 1.0)
-    return total, scatter, counts
+    return total, regime_scatter(data, state), regime_totals(state.states, data.counts, len(state.cov))
 
 # %% ../../nbs/results/chib.ipynb #11180664
 def _log_mean(ordinates: Floats) -> tuple[float, float, float]:

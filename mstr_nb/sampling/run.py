@@ -5,12 +5,13 @@
 # %% auto #0
 __all__ = ['Run', 'sample', 'extend']
 
-# %% ../../nbs/sampling/run.ipynb #568b4a1d
+# %% ../../nbs/sampling/run.ipynb #57a75ff8
 import math
 import os
 import secrets
 import threading
 from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import partial
 from typing import Any
@@ -73,7 +74,7 @@ def _finish(problem: Problem, run: Progress, seed: int, reference: Floats | None
         resume["reference"] = ("anchor", "regime"), reference
     return Run(to_posterior(problem, kept), resume)
 
-# %% ../../nbs/sampling/run.ipynb #9c73ee2d
+# %% ../../nbs/sampling/run.ipynb #01bbf2d6
 _BUDGET_SECONDS, _MAX_THIN = 60.0, 50
 
 
@@ -107,7 +108,7 @@ class _Stop(threading.Event):
     "Ends searches on threads. One in another process gets a fresh copy, and runs to its end."
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return threading.Event, ()
+        return _Stop, ()
 
 
 def _search(
@@ -165,7 +166,10 @@ def sample(
     while _draw(problem, run, n_jobs, progress, file and partial(file.write, seed, run), result):
         with one_blas_thread():
             result = _finish(problem, run, seed, None)
-        if thin or not (spacing := _wider_spacing(problem, run, partial(shortfall, result))):
+        spacing = None
+        with suppress(KeyboardInterrupt):  # which then keeps these draws
+            spacing = None if thin else _wider_spacing(problem, run, partial(shortfall, result))
+        if not spacing:
             break
         run = Progress(run.position, reserve(problem, run.position[1][0], chains, draws), run.total, spacing)
     assert result is not None

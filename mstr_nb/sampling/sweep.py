@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['run_sweeps']
 
-# %% ../../nbs/sampling/sweep.ipynb #1fb819b9
+# %% ../../nbs/sampling/sweep.ipynb #70fc6d06
 from typing import Any
 
 import numpy as np
@@ -18,7 +18,7 @@ from ..priors.regression import Regression, draw_coefficients, prepare, update_p
 from .break_moves import move_path
 from .joint import draw_jointly, draw_time_effects, joint_conditional
 from .residuals import pick_errors, refresh_residuals, working_response
-from .rows import draw_row_variables, regime_scatter, tempered_term
+from .rows import draw_row_variables, gaussian_log_likelihood, regime_scatter, tempered_term
 from mstr_nb.sampling.state import (
     COEFFICIENTS,
     NOISE,
@@ -36,6 +36,7 @@ from mstr_nb.sampling.statistics import (
     block_statistics,
     gather,
     rows_in,
+    scatter_from_statistics,
     tempered_weights,
     update_statistics,
     without_other_columns,
@@ -94,7 +95,35 @@ def _update_blocks(
             set_multiple(1.0, coef, state.coef[equation, other, low:high])
             set_multiple(1.0, variance, state.variance[equation, other, low:high])
 
-# %% ../../nbs/sampling/sweep.ipynb #bcbf4173
+# %% ../../nbs/sampling/sweep.ipynb #3877c18b
+@kernel
+def _draw_path(
+    rng: np.random.Generator,
+    data: Data,
+    chain: Any,
+    state: State,
+    by_date: Floats,
+    messages: Floats,
+    residuals: Floats,
+) -> None:
+    law = path_law(chain, state.transition)
+    state.loglik[0] = forward(law, by_date, messages)
+    sample_path(rng, law, by_date, messages, state.states)
+    for equation in range(len(data.y)):
+        pick_errors(data, state, equation, residuals)
+    for k in range(len(state.sizes)):
+        count, label = 0, np.int8(k)
+        for t in range(len(state.states)):
+            count += state.states[t] == label
+        state.sizes[k] = count
+
+
+@kernel
+def _refresh_all(data: Data, links: Links | None, state: State, residuals: Floats) -> None:
+    for equation in range(len(data.y)):
+        refresh_residuals(data, links, state, equation, residuals)
+
+# %% ../../nbs/sampling/sweep.ipynb #2d591a14
 @kernel
 def _record(kept: tuple[Floats, ...], widths: Ints, row: Floats) -> None:
     place = 0
@@ -132,57 +161,44 @@ def run_sweeps(
     (size, rows), regimes, dates = data.y.shape, len(state.cov), len(state.states)
     residuals, by_row = np.empty((regimes, size, rows)), np.empty((regimes, rows))
     by_date = by_row if data.one_row_a_date else np.empty((regimes, dates))
-    messages, stale = np.empty((2, regimes, dates)), True
+    messages = np.empty((2, regimes, dates))
+    # With one regime and a fixed response, the statistics tell all, and a sweep need not read the rows.
+    by_statistics = regimes == 1 and tails is None and not (data.moving_response or frozen or tempering)
+    _refresh_all(data, links, state, residuals)
     for sweep in range(len(temperatures)):
-        temperature = temperatures[sweep]
-        for attempt in range(2):
-            for equation in range(size if stale else 0):
-                refresh_residuals(data, links, state, equation, residuals)
-            stale = (
-                attempt == 0
-                and not frozen
-                and move_path(chain, rng, data, links, state, residuals, temperature)
-            )
-
+        temperature, recording = temperatures[sweep], len(draws) > 0 and (sweep + 1) % thin == 0
+        if not frozen and move_path(chain, rng, data, links, state, residuals, temperature):
+            _refresh_all(data, links, state, residuals)
         if not frozen & COEFFICIENTS:
             for equation in range(size):
                 _update_blocks(rng, data, prior, links, state, equation, temperature, frozen)
                 if links is not None:
                     dated = draw_time_effects(rng, data, links, state, equation, temperature)
-                    draw_jointly(
-                        rng,
-                        joint_conditional(data, links, state, equation, temperature, dated),
-                        state,
-                        equation,
-                    )
-                refresh_residuals(data, links, state, equation, residuals)
+                    joint = joint_conditional(data, links, state, equation, temperature, dated)
+                    draw_jointly(rng, joint, state, equation)
+                if not by_statistics:
+                    refresh_residuals(data, links, state, equation, residuals)
             for t in range(dates):
                 state.gram_states[t] = state.states[t]
+
+        scatter, counts = np.zeros(state.cov.shape), regime_totals(state.states, data.counts, regimes)
+        if not (by_statistics and scatter_from_statistics(data, state, scatter[0])):
+            if by_statistics:
+                _refresh_all(data, links, state, residuals)
+            scatter = regime_scatter(data, state)
         if not frozen & NOISE:
-            scatter, counts = regime_scatter(data, state, temperature)
-            draw_covariances(data.noise, rng, scatter, counts, state.noise_scale, state.cov)
+            draw_covariances(data.noise, rng, scatter, counts, temperature, state.noise_scale, state.cov)
         draw_transition(chain, rng, count_moves(state.states, regimes), state.transition)
 
-        recording = len(draws) > 0 and (sweep + 1) % thin == 0
-        if not frozen & STATES and (regimes > 1 or recording):
+        if by_statistics:
+            state.loglik[0] = gaussian_log_likelihood(state.cov, scatter, counts)
+        elif not frozen & STATES and (regimes > 1 or recording):
             row_log_densities(residuals, data.observed, state.cov, state.df[0], temperature, by_row)
             if not data.one_row_a_date:
                 date_log_densities(
                     by_row, data.starts, data.observed, state.cov, data.demeaned, temperature, by_date
                 )
-            if regimes == 1:
-                state.loglik[0] = regime_totals(state.states, by_date[0], 1)[0]
-            else:
-                law = path_law(chain, state.transition)
-                state.loglik[0] = forward(law, by_date, messages)
-                sample_path(rng, law, by_date, messages, state.states)
-                for equation in range(size):
-                    pick_errors(data, state, equation, residuals)
-                for k in range(regimes):
-                    count, label = 0, np.int8(k)
-                    for t in range(dates):
-                        count += state.states[t] == label
-                    state.sizes[k] = count
+            _draw_path(rng, data, chain, state, by_date, messages, residuals)
         if tails is not None:
             draw_row_variables(rng, data, tails, state, temperature)
         state.sweeps[0] += 1
@@ -195,3 +211,5 @@ def run_sweeps(
             _record(kept, widths, draws[sweep // thin])
             for t in range(paths.shape[1]):
                 paths[sweep // thin, t] = state.states[t * stride]
+    if by_statistics:
+        _refresh_all(data, links, state, residuals)
