@@ -5,14 +5,14 @@
 # %% auto #0
 __all__ = ['move_path']
 
-# %% ../../nbs/sampling/break_moves.ipynb #9d9456c1
+# %% ../../nbs/sampling/break_moves.ipynb #496c3e62
 import math
 from typing import Any
 
 import numpy as np
 
 from ..numerics.compile import Floats, generic, implements, kernel
-from ..numerics.linalg import add_multiple, cholesky, invert, set_multiple
+from ..numerics.linalg import add_gram, add_multiple, cholesky, invert, set_multiple
 from ..numerics.slice import accept
 from mstr_nb.priors.regression import (
     Regression,
@@ -28,30 +28,21 @@ from .state import Data, Links, State, columns_of, gaussian_columns
 from ..states.changepoint import ChangePointSettings
 from ..states.markov import MarkovSettings
 
-# %% ../../nbs/sampling/break_moves.ipynb #2e4214bc
+# %% ../../nbs/sampling/break_moves.ipynb #8cf7dd65
 @kernel
-def _segment(
-    data: Data, state: State, residuals: Floats, k: int, start: int, stop: int, temperature: float
-) -> tuple[System, float, float]:
-    "The system for those dates under regime k's scales; its noise level; and its likelihood's constant."
-    size, first, length = len(data.y), data.starts[start], data.starts[stop] - data.starts[start]
-    level, count, width = 0.0, 0.0, 0
-    for a in range(size):
-        level += state.cov[k, a, a] / size
-        width += len(gaussian_columns(data.runs[a], data.independent, data.runs[a, 2]))
-    for t in range(start, stop):
-        count += temperature * data.counts[t]
-    precision, log_det = invert(state.cov[k])
-    whiten, roots = cholesky(precision), np.empty(length)
+def _stack(
+    data: Data, state: State, residuals: Floats, k: int, first: int, last: int, whiten: Floats, width: int
+) -> Floats:
+    "Those rows of all the equations, times the upper triangular `whiten`, with `width` predictors in all."
+    size, length, j = len(data.y), last - first, 0
+    table, roots = np.zeros((width + 1, size * length)), np.empty(length)
     for i in range(length):
-        roots[i] = math.sqrt(temperature * level * state.weights[0, first + i])
-
-    table, variance, j, prior_scale = np.zeros((width + 1, size * length)), np.empty(width), 0, 0.0
+        roots[i] = math.sqrt(state.weights[0, first + i])
     for b in range(size):
-        X, response = columns_of(data, b), residuals[k, b, first : first + length].copy()
+        X, response = columns_of(data, b), residuals[k, b, first:last].copy()
         columns = gaussian_columns(data.runs[b], data.independent, data.runs[b, 2])
         for c in range(len(columns) + 1):
-            source = X[columns[c], first : first + length] if c < len(columns) else response
+            source = X[columns[c], first:last] if c < len(columns) else response
             for a in range(b + 1):
                 out, entry = (
                     table[j if c < len(columns) else width, a * length : (a + 1) * length],
@@ -61,11 +52,36 @@ def _segment(
                     out[i] += entry * roots[i] * source[i]
             if c < len(columns):
                 add_multiple(state.coef[b, k, columns[c]], source, response)
-                variance[j] = state.variance[b, k, columns[c]]
                 j += 1
-        prior_scale += state.noise_scale[b] * precision[b, b] * level
-    regression = Regression(table, True, width, size * count, size * data.noise.shape, prior_scale)
-    return prepare(regression, variance), level, -count * (log_det - size * math.log(level)) / 2
+    return table
+
+
+@kernel
+def _segment(
+    data: Data, state: State, residuals: Floats, k: int, start: int, stop: int, temperature: float
+) -> tuple[System, float, float]:
+    "The system for those dates under regime k's scales; its noise level; and its likelihood's constant."
+    size, first, last = len(data.y), data.starts[start], data.starts[stop]
+    precision, log_det = invert(state.cov[k])
+    variance, level, prior_scale, count, width = np.empty(size * state.coef.shape[2]), 0.0, 0.0, 0.0, 0
+    for a in range(size):
+        level += state.cov[k, a, a] / size
+        prior_scale += state.noise_scale[a] * precision[a, a]
+        for c in gaussian_columns(data.runs[a], data.independent, data.runs[a, 2]):
+            variance[width] = state.variance[a, k, c]
+            width += 1
+    for t in range(start, stop):
+        count += temperature * data.counts[t]
+    set_multiple(temperature * level, precision.reshape(-1), precision.reshape(-1))
+    whiten, by_rows = cholesky(precision), size * (last - first) < width
+    if by_rows:
+        table = _stack(data, state, residuals, k, first, last, whiten, width)
+    else:
+        table = np.zeros((width + 1, width + 1))
+        for top in range(first, last, 512):
+            add_gram(1.0, _stack(data, state, residuals, k, top, min(top + 512, last), whiten, width), table)
+    regression = Regression(table, by_rows, width, size * count, size * data.noise.shape, prior_scale * level)
+    return prepare(regression, variance[:width]), level, -count * (log_det - size * math.log(level)) / 2
 
 # %% ../../nbs/sampling/break_moves.ipynb #f5ecd614
 @kernel

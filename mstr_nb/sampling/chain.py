@@ -18,7 +18,7 @@ from .problem import Problem
 from .state import SCALES, STATES, State
 from .sweep import run_sweeps
 
-# %% ../../nbs/sampling/chain.ipynb #0fe74069
+# %% ../../nbs/sampling/chain.ipynb #2c3c2952
 Draws = dict[str, Any]  # arrays by name, each with a leading axis of draws
 _KEPT = ("coef", "cov", "transition", "loglik", "sizes", "df", "entity", "random", "random_cov", "latent")
 
@@ -54,7 +54,10 @@ class Chain:
 
     def copy(self) -> "Chain":
         "A chain that will make the same draws."
-        return Chain(State._make(np.array(each) for each in self.state), copy.deepcopy(self.rng))
+        state = State._make(np.array(each) for each in self.state)
+        if math.isinf(state.df[0]):  # Gaussian weights never change, so the copies share them
+            state = state._replace(weights=np.require(self.state.weights, requirements="W"))
+        return Chain(state, copy.deepcopy(self.rng))
 
     def advance(
         self,

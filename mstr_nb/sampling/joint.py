@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['RANDOM_EFFECT_SCALE', 'Joint', 'draw_time_effects', 'joint_conditional', 'draw_jointly']
 
-# %% ../../nbs/sampling/joint.ipynb #bc79ca7c
+# %% ../../nbs/sampling/joint.ipynb #7163b459
 import math
 from typing import NamedTuple
 
@@ -25,7 +25,7 @@ from mstr_nb.numerics.linalg import (
     solve_upper,
 )
 from ..numerics.variates import inverse_wishart
-from .residuals import regime_precisions, unit_effect, working_response
+from .residuals import date_mean, regime_precisions, unit_effects, working_response
 from mstr_nb.sampling.state import (
     Data,
     Links,
@@ -37,7 +37,7 @@ from mstr_nb.sampling.state import (
 )
 from .statistics import add_rows, rows_in, tempered_weights, without_other_columns
 
-# %% ../../nbs/sampling/joint.ipynb #8410041f
+# %% ../../nbs/sampling/joint.ipynb #42c204a0
 class Joint(NamedTuple):
     "A unit's effects are its entity effect, if any, and then its random effects regime by regime."
 
@@ -56,15 +56,16 @@ def draw_time_effects(
 ) -> Floats:
     """(T,) Each date's effect, or zeros if none is needed. y and X have lost their means, so only unit
     effects shift it."""
-    dated, entity, random = np.zeros(len(state.states)), state.entity[equation], state.random[equation]
-    precisions, observed = regime_precisions(data, state, equation, temperature), data.observed[equation]
-    for t in range(len(dated) if data.demeaned and random.shape[1] else 0):
-        total, count = 0.0, 0
-        for i in range(data.starts[t], data.starts[t + 1]):
-            total += observed[i] * unit_effect(links, entity, random[state.states[t]], i)
-            count += observed[i]
-        if count:
-            dated[t] = rng.standard_normal() / math.sqrt(count * precisions[state.states[t]]) - total / count
+    dated = np.zeros(len(state.states))
+    if not (data.demeaned and state.random.shape[2]):
+        return dated
+    effects, precisions = (
+        unit_effects(data, links, state, equation, -1),
+        regime_precisions(data, state, equation, temperature),
+    )
+    for t in range(len(dated)):
+        precision = (data.counts[t] + 1.0) * precisions[state.states[t]]
+        dated[t] = rng.standard_normal() / math.sqrt(precision) - date_mean(data, effects, t)
     return dated
 
 
@@ -106,7 +107,7 @@ def _unit_blocks(
         log_det += log_determinant(block)
     return log_det
 
-# %% ../../nbs/sampling/joint.ipynb #2fe7753d
+# %% ../../nbs/sampling/joint.ipynb #e959ee01
 @kernel
 def joint_conditional(
     data: Data, links: Links, state: State, equation: int, temperature: float, dated: Floats
@@ -135,7 +136,10 @@ def joint_conditional(
     for t in range(len(dated) if data.demeaned and width else 0):
         for i in range(data.starts[t], data.starts[t + 1]):
             response[i] -= dated[t]
-        log_det -= math.log(precisions[state.states[t]]) if dated[t] else 0.0
+        if dot(
+            weights[data.starts[t] : data.starts[t + 1]], weights[data.starts[t] :]
+        ):  # if the date has a row
+            log_det -= math.log(precisions[state.states[t]])
     if data.demeaned and width:
         dense[0, 0], dense[0, size] = dot(weights, np.ones(len(weights))), dot(weights, response)
 

@@ -62,7 +62,7 @@ def _scaled_columns(
             X[place] = demean_by_date(X[place], design.starts, ~np.isnan(design.y[:, index]))
     return X, np.array(first, np.int64)
 
-# %% ../../nbs/sampling/problem.ipynb #98d0b199
+# %% ../../nbs/sampling/problem.ipynb #899fc66e
 class Problem:
     "The kernels' arguments for a specification."
 
@@ -74,6 +74,7 @@ class Problem:
         self.z_scale = np.sqrt((design.Z**2).mean(0)) if spec.standardize else np.ones(len(design.random))
         self.z_scale[self.z_scale == 0] = 1.0
         self.data = self._data()
+        self._unit_weights = self.data.observed.astype(float)
         self.chain = spec.chain.settings(len(design.dates))
         self.prior = prior.settings(
             [layout.shape if math.prod(layout.shape) else (1,) for layout in self.layouts]
@@ -85,7 +86,7 @@ class Problem:
 
         runs = self.data.runs
         self.joint = Links(
-            np.array(design.unit),
+            np.require(design.unit, np.int64, ["C", "W"]),
             np.array((design.Z / self.z_scale).T, order="C"),
             np.array([(spec.intercept_sd * scaling.reach) ** -2 for scaling in self.scalings]),
             prior.independent and bool((regimes * runs[:, 2] + runs[:, 4] - runs[:, 2]).max() <= 600),
@@ -119,7 +120,7 @@ class Problem:
             X=X,
             y=np.ascontiguousarray(y),
             observed=observed,
-            starts=np.array(design.starts, np.int64),
+            starts=np.require(design.starts, np.int64, ["C", "W"]),
             counts=np.maximum(counts - design.time_effects, 0.0),
             first=first,
             runs=runs,
@@ -164,7 +165,7 @@ class Problem:
             cov=np.tile(np.diag(spread / 4), (regimes, 1, 1)),
             noise_scale=np.full(size, spec.noise.prior[1]) if spec.noise.prior else spread / 4,
             df=np.array([self.df]),
-            weights=data.observed.astype(float),
+            weights=self._unit_weights if math.isinf(self.df) else self._unit_weights.copy(),
             errors=np.zeros(data.y.shape),
             entity=np.zeros((size, units * design.entity_effects)),
             random=np.zeros((size, regimes, units, slopes)),

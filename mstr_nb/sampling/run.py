@@ -31,7 +31,7 @@ from .search import find_mode, stand_in
 from .snapshots import Checkpoint, restore, snapshot
 from .specification import Specification
 
-# %% ../../nbs/sampling/run.ipynb #c85b5e58
+# %% ../../nbs/sampling/run.ipynb #347421ca
 @dataclass(frozen=True, eq=False)
 class Run:
     "The posterior, and what is needed to draw more of it: the chains' last states and the labels' reference."
@@ -54,7 +54,7 @@ class Run:
 def _finish(problem: Problem, run: Progress, seed: int, reference: Floats | None) -> Run:
     "Align the draws, to `reference` if there is one already, and label them."
     spec, kept = problem.spec, run.kept()
-    resume = snapshot(run.position[1], statistics=False).assign_attrs(seed=str(seed), thin=run.thin)
+    resume = snapshot(problem, run.position[1], statistics=False).assign_attrs(seed=str(seed), thin=run.thin)
     if kept["paths"].size:
         kept = {name: np.ascontiguousarray(values) for name, values in kept.items()}
         flat = {name: values.reshape(kept["loglik"].size, *values.shape[2:]) for name, values in kept.items()}

@@ -22,10 +22,13 @@ from .problem import Problem
 from .rounds import Progress
 from .state import State
 
-# %% ../../nbs/sampling/snapshots.ipynb #87381473
-def snapshot(chains: list[Chain], statistics: bool) -> xr.Dataset:
+# %% ../../nbs/sampling/snapshots.ipynb #4c59c1f9
+def snapshot(problem: Problem, chains: list[Chain], statistics: bool) -> xr.Dataset:
     "The chains as a dataset."
-    names = [name for name in State._fields if statistics or not name.startswith("gram")]
+    derived = (() if statistics else ("gram", "gram_states")) + (
+        () if problem.tails else ("weights", "errors")
+    )
+    names = [name for name in State._fields if name not in derived]
     rows = {name: np.array([getattr(chain.state, name).ravel() for chain in chains]) for name in names}
     return xr.Dataset(
         {name: (("chain", f"{name}_entry"), values) for name, values in rows.items() if values.size},
@@ -46,7 +49,7 @@ def restore(problem: Problem, saved: xr.Dataset) -> list[Chain]:
         chains.append(Chain(state, rng))
     return chains
 
-# %% ../../nbs/sampling/snapshots.ipynb #f064cd3c
+# %% ../../nbs/sampling/snapshots.ipynb #d2c400c0
 class Checkpoint:
     "The file that keeps one run's progress."
 
@@ -63,7 +66,7 @@ class Checkpoint:
     def write(self, seed: int, run: Progress) -> None:
         "Record how far `run` has come."
         (sweeps, chains), draws = run.position, run.kept()
-        saved, plan = snapshot(chains, statistics=True), [sweeps, run.warmup, run.thin]
+        saved, plan = snapshot(self.problem, chains, statistics=True), [sweeps, run.warmup, run.thin]
         header = {"fingerprint": self.fingerprint, "seed": seed, "plan": plan, **self.settings, **saved.attrs}
         arrays: dict[str, Any] = {f"state.{name}": values.values for name, values in saved.items()}
         arrays |= {f"draws.{name}": values for name, values in draws.items()}

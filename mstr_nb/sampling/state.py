@@ -77,7 +77,7 @@ class Tails(NamedTuple):
 # Blocks that a sweep can hold fixed, as bits.
 STATES, COEFFICIENTS, SCALES, NOISE = 1, 2, 4, 8
 
-# %% ../../nbs/sampling/state.ipynb #6b68cc70
+# %% ../../nbs/sampling/state.ipynb #e0e215f7
 @kernel
 def columns_of(data: Data, equation: int) -> Floats:
     "That equation's (P, n) columns."
@@ -102,8 +102,7 @@ def regime_of_rows(data: Data, states: States) -> States:
         return states
     regimes = np.empty(data.y.shape[1], np.int8)
     for t in range(len(states)):
-        for i in range(data.starts[t], data.starts[t + 1]):
-            regimes[i] = states[t]
+        regimes[data.starts[t] : data.starts[t + 1]].fill(states[t])
     return regimes
 
 
