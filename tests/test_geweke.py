@@ -48,7 +48,8 @@ def model(chain, prior, shape, *, dates=8, units=0, equations=1, gaps=False, noi
 
 CASES = {
     "blocked, two modes": lambda: model(MARKOV, PARAFAC, (2, 3)),
-    "blocked, three modes": lambda: model(MARKOV, PARAFAC, (2, 2, 2), equations=2),
+    "blocked, three modes": lambda: model(MARKOV, PARAFAC, (2, 2, 2), dates=10, equations=2),
+    "blocked by rows": lambda: model(MARKOV, PARAFAC, (2, 2, 2)),
     "backfit, two modes": lambda: model(MARKOV, replace(PARAFAC, sampler="backfit"), (2, 3)),
     "backfit, three modes": lambda: model(MARKOV, replace(PARAFAC, sampler="backfit"), (2, 2, 2)),
     "backfit, long slices": lambda: model(MARKOV, replace(PARAFAC, sampler="backfit", tau=(3, 40)), (1, 50)),

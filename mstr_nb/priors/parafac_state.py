@@ -13,7 +13,7 @@ import numpy as np
 from ..numerics.compile import Floats, Ints, kernel
 from .regression import Shape
 
-# %% ../../nbs/priors/parafac_state.ipynb #0620a0f0
+# %% ../../nbs/priors/parafac_state.ipynb #3eceda59
 class Hyperpriors(NamedTuple):
     "The (shape, rate) of each gamma prior, and the Dirichlet's alpha. The hard PARAFAC has no kappa."
 
@@ -30,6 +30,7 @@ class ParafacSettings(NamedTuple):
     rank: int
     alpha: float
     soft: bool
+    backfit_from: int  # the fewest rows for which a regime that comes as rows is back-fitted
     gammas: Floats  # (N, 6): tau, kappa and lam
     modes: Ints  # (N,)
     edges: Ints  # (N, M + 1): mode m has margin entries edges[m]:edges[m + 1]

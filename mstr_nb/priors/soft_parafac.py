@@ -18,7 +18,12 @@ from ..numerics.compile import Floats
 from .parafac_state import ParafacSettings, index_tables
 from .regression import Shape
 
-# %% ../../nbs/priors/soft_parafac.ipynb #1a861541
+# %% ../../nbs/priors/soft_parafac.ipynb #eaa6561c
+# A blocked draw costs P^3 / 3 from statistics or P n^2 from rows. Beyond this, ten back-fitting sweeps cost
+# less.
+_BLOCKED_ROWS = 2000
+
+
 @dataclass(frozen=True)
 class SoftParafac:
     """The soft PARAFAC prior of that `rank` on each regime's coefficient tensor.
@@ -76,15 +81,14 @@ class SoftParafac:
         return self.tau or (3.0, rate), kappa, lam
 
     def wants_rows(self, shape: Shape, rows: float) -> bool:
-        if self.sampler != "auto":
-            return self.sampler == "backfit"
-        # A back-fitting sweep costs about 100 flops per datum, and several of them match one blocked sweep.
         size = math.prod(shape)
-        return size > 500 and size**3 / 3 > 700 * rows * size
+        too_large = self.sampler == "auto" and size > 1.7 * _BLOCKED_ROWS
+        return self.sampler == "backfit" or too_large or rows**2 < size**2 / 3
 
     def settings(self, shapes: list[Shape]) -> ParafacSettings:
         gammas = np.array([np.ravel(self.gamma_priors(len(shape))) for shape in shapes])
-        return ParafacSettings(self.rank, self.alpha, self.soft, gammas, *index_tables(shapes))
+        backfit_from = {"auto": _BLOCKED_ROWS, "blocked": 2**62, "backfit": 0}[self.sampler]
+        return ParafacSettings(self.rank, self.alpha, self.soft, backfit_from, gammas, *index_tables(shapes))
 
     def start(self, rng: np.random.Generator, shape: Shape) -> tuple[Floats, float]:
         "Scales at their prior means, and margins drawn small, in the order that `unpack` reads."

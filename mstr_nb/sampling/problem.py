@@ -62,7 +62,7 @@ def _scaled_columns(
             X[place] = demean_by_date(X[place], design.starts, ~np.isnan(design.y[:, index]))
     return X, np.array(first, np.int64)
 
-# %% ../../nbs/sampling/problem.ipynb #899fc66e
+# %% ../../nbs/sampling/problem.ipynb #bf8ebc76
 class Problem:
     "The kernels' arguments for a specification."
 
@@ -185,7 +185,9 @@ class Problem:
         rows, sizes = data.y.shape[1], data.runs[:, 4].astype(float)
         crowded = 4 * sizes * regimes > rows
         factors = np.where(
-            data.by_rows, rows * sizes * (150 if tensor else 5 * rows / regimes), regimes * sizes**3 / 3
+            data.by_rows,
+            rows * sizes * (np.minimum(rows / regimes / 2 + 150, 1000) if tensor else 5 * rows / regimes),
+            regimes * sizes**3 / 3,
         )
         rebuilt = rows * sizes**2 * ((self.tails is not None) + (self.links is not None) + 0.05)
         flops = (
