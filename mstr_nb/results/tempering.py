@@ -51,7 +51,7 @@ def _ladder(pilots: list[tuple[Floats, Floats]], sweeps: int) -> Floats:
     distance = np.append(0, np.cumsum(difficulty[1:] + difficulty[:-1]))
     return np.exp(np.interp(np.linspace(0, distance[-1], sweeps), distance, grid))
 
-# %% ../../nbs/results/tempering.ipynb #4734bf6f
+# %% ../../nbs/results/tempering.ipynb #47fb7a6e
 def _passes(problem: Problem, ladder: Floats, trips: int, chain: Chain) -> Floats:
     "(trips, 2) estimates of log Z: on the way down from the posterior, and on the way up from the prior."
     steps, estimates = -np.diff(ladder, append=0.0), []
@@ -84,7 +84,7 @@ def tempered(problem: Problem, chains: list[Chain], sweeps: int, n_jobs: int, pr
     task = partial(_passes, problem, _ladder(pilots, max(sweeps // (2 * trips * len(chains)), 50)), trips)
     down, up = np.concatenate(run_tasks(task, chains, n_jobs=n_jobs, progress=progress, label="Evidence")).T
     noise, gap = np.sqrt((down.var(ddof=1) + up.var(ddof=1)) / len(up)), down.mean() - up.mean()
-    error = float(np.hypot(noise / 2, max(gap, 0) / 4))
+    error = float(np.hypot(noise / 2, max(gap / 4, gap / 2 - 3, 0)))
     reliable = bool(gap < max(2.0, 3 * noise) and error < 2)
     note = (
         "The passes down from the posterior average "
@@ -92,5 +92,5 @@ def tempered(problem: Problem, chains: list[Chain], sweeps: int, n_jobs: int, pr
         f"{up.mean() + problem.log_jacobian:.1f}; the truth is likely "
         "between them. More sweeps= will narrow the gap."
     )
-    value = bennett(down, up) + problem.log_jacobian
+    value = max(bennett(down, up), float(down.mean()) - 3) + problem.log_jacobian
     return Estimate("log evidence", value, error, "tempered", reliable, "" if reliable else note)
