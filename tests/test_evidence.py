@@ -21,7 +21,7 @@ METHODS = [
 @pytest.mark.parametrize("name, method", METHODS)
 def test_exact_references(name, method, request):
     agl = data_of(name, request)
-    estimate = fit_of(name, agl).log_evidence(method, draws=3000, sweeps=400_000 if agl else 100_000, **QUIET)
+    estimate = fit_of(name, agl).log_evidence(method, draws=1000, sweeps=400_000 if agl else 100_000, **QUIET)
     exact = read(name, agl)["expected"]["log_evidence"]
     assert estimate.reliable and abs(estimate.value - exact["value"]) < 0.1
     assert abs(estimate.value - exact["value"]) < 5 * np.hypot(estimate.se, exact["se"])
@@ -91,7 +91,7 @@ def test_random_effects_by_both_methods():
         seed=0, thin=1, check=False, **QUIET
     )
     chib, tempered = (
-        fit.log_evidence("chib", draws=3000, **QUIET),
+        fit.log_evidence("chib", **QUIET),
         fit.log_evidence("tempered", sweeps=100_000, **QUIET),
     )
     assert abs(chib.value - tempered.value) < 4 * np.hypot(chib.se, tempered.se) < 1.5
@@ -129,7 +129,6 @@ def on_noise(chain, predictors):
     )
 
 
-@pytest.mark.filterwarnings("ignore::mstr_nb.ReliabilityWarning")
 def test_noise_has_no_break_one_regime_and_no_predictors():
     plain = on_noise(ms.ChangePoint(0), 2)
     assert plain > max(on_noise(ms.ChangePoint(1), 2), on_noise(ms.Markov(2), 2))

@@ -5,8 +5,8 @@
 # %% auto #0
 __all__ = ['chib']
 
-# %% ../../nbs/results/chib.ipynb #c3c2aba4
-from collections.abc import Iterator
+# %% ../../nbs/results/chib.ipynb #7e6a6032
+from collections.abc import Callable, Iterator, Sequence
 from functools import partial
 from itertools import permutations
 
@@ -76,7 +76,7 @@ def _step_to(
         refresh_residuals(data, links, state, equation, residuals)
     return total, regime_scatter(data, state), regime_totals(state.states, data.counts, len(state.cov))
 
-# %% ../../nbs/results/chib.ipynb #11180664
+# %% ../../nbs/results/chib.ipynb #2532fb2f
 def _log_mean(ordinates: Floats) -> tuple[float, float, float]:
     "The log of the mean of exp(ordinates), its standard error, and how many equal draws they are worth."
     weights = np.exp(ordinates - ordinates.max())
@@ -122,14 +122,14 @@ def _first_ordinates(problem: Problem, point: State, count: int, chain: Chain) -
 
 def _second_ordinates(problem: Problem, point: State, count: int, chain: Chain) -> Floats:
     "Likewise p(P* | beta*, Sigma*, y), from the reduced run."
-    reduced, spec = Chain(point, chain.rng.spawn(1)[0]).copy(), problem.spec
+    reduced, spec = Chain(point, np.random.default_rng(chain.rng.integers(2**63))).copy(), problem.spec
     moves = [
         count_moves(state.states, spec.regimes)
         for state in _states(problem, reduced, count + 10, COEFFICIENTS | NOISE)
     ]
     return spec.chain.log_transition_density(point.transition, np.array(moves[10:]), len(point.states))
 
-# %% ../../nbs/results/chib.ipynb #7c85fdb5
+# %% ../../nbs/results/chib.ipynb #17c74a7c
 def _central_point(problem: Problem, chain: Chain) -> State:
     "Its `loglik` is the likelihood there, with the path's weights not normalised."
     point = chain.copy()
@@ -141,19 +141,18 @@ def _central_point(problem: Problem, chain: Chain) -> State:
     central = distance <= np.quantile(distance, 0.25)
     for name in ("coef", "entity", "random", "cov"):
         getattr(point.state, name)[:] = draws[name][central].mean(0)
+    typical = {name: draws[name][central][-1].copy() for name in ("coef", "entity", "random")}
+    candidates, handicaps = [point.state, point.state._replace(**typical)], [1, 1]
     if isinstance(problem.spec.prior, Bridge):
         sized = point.state.coef.copy()
         for equation, runs in enumerate(problem.data.runs):
             shrunk = np.r_[: runs[1], runs[2] : runs[3]]
-            typical = np.abs(draws["coef"][central, equation]).mean(0)[:, shrunk]
-            sized[equation][:, shrunk] = np.copysign(typical, sized[equation][:, shrunk])
-        trials = [
-            _first_ordinates(problem, point.state._replace(coef=coef), 60, chain.copy())
-            for coef in (point.state.coef, sized)
-        ]
-        # The mean wins only clearly, since a short trial misses the rare spikes that spoil it.
-        if _log_mean(trials[0][None])[2] < 3 * _log_mean(trials[1][None])[2]:
-            point.state.coef[:] = sized
+            sizes = np.abs(draws["coef"][central, equation]).mean(0)[:, shrunk]
+            sized[equation][:, shrunk] = np.copysign(sizes, sized[equation][:, shrunk])
+        # The others win only clearly, since a short trial misses the rare spikes that spoil them.
+        candidates, handicaps = [*candidates, point.state._replace(coef=sized)], [3, 3, 1]
+    worth = [_log_mean(_first_ordinates(problem, each, 60, chain.copy())[None])[2] for each in candidates]
+    point.state = candidates[int(np.argmax(np.divide(worth, handicaps)))]
     point.advance(
         problem, 5, thin=5, frozen=COEFFICIENTS | NOISE
     )  # settles the path and P, and finds the likelihood
@@ -194,16 +193,29 @@ def _log_prior(problem: Problem, point: State) -> float:
         + log_prior_density(problem.data.noise, point.cov, point.noise_scale)
     )
 
-# %% ../../nbs/results/chib.ipynb #ba021509
-def chib(problem: Problem, chains: list[Chain], draws: int, n_jobs: int, progress: bool) -> Estimate:
-    "The log evidence, from `draws` evaluations of each ordinate in each of the chains, which have converged."
+# %% ../../nbs/results/chib.ipynb #f8bd2ce1
+def _continue(
+    ordinates: Callable[..., Floats], problem: Problem, point: State, count: int, chain: Chain
+) -> tuple[Floats, Chain]:
+    "A worker in another process advances a copy of the chain, so the chain comes back too."
+    chain = chain.copy()
+    return ordinates(problem, point, count, chain), chain
+
+
+def chib(problem: Problem, chains: Sequence[Chain], draws: int, n_jobs: int, progress: bool) -> Estimate:
+    "The log evidence, from rounds of `draws` evaluations in each of the chains, which have converged."
     point = _central_point(problem, max(chains, key=lambda chain: chain.state.loglik[0]))
     value, variance, worth = point.loglik[0] + _log_prior(problem, point) + problem.log_jacobian, 0.0, np.inf
     for ordinates in (_first_ordinates, _second_ordinates)[: 1 + (problem.spec.regimes > 1)]:
-        task = partial(ordinates, problem, point, draws)
-        log_mean, error, count = _log_mean(
-            np.array(run_tasks(task, chains, n_jobs=n_jobs, progress=progress, label="Evidence"))
-        )
+        task, made = partial(_continue, ordinates, problem, point, draws), np.empty((len(chains), 0))
+        for _ in range(max(2, 16 // len(_relabellings(problem, point)))):
+            more, chains = zip(
+                *run_tasks(task, chains, n_jobs=n_jobs, progress=progress, label="Evidence"), strict=True
+            )
+            made = np.hstack([made, more])
+            log_mean, error, count = _log_mean(made)
+            if not 0.025 < error < 0.35:  # precise enough, or beyond help
+                break
         value, variance, worth = value - log_mean, variance + error**2, min(worth, count)
     reliable = bool(worth >= 100 and variance < 0.15**2)
     note = (

@@ -25,7 +25,7 @@ from ..sampling.snapshots import restore
 if TYPE_CHECKING:
     from mstr_nb.results.fit import Fit
 
-# %% ../../nbs/results/evidence.ipynb #d9f58980
+# %% ../../nbs/results/evidence.ipynb #e4d15bf5
 def _chib_obstacle(problem: Problem) -> str:
     "Why Chib's estimator does not apply, or nothing."
     if not problem.spec.prior.independent:
@@ -49,7 +49,7 @@ def log_evidence(
 ) -> Estimate:
     """The log marginal likelihood of the dates that the parameters saw.
 
-    `method` is "chib", "tempered" or "auto". `draws` is the length of each of Chib's runs in each chain.
+    `method` is "chib", "tempered" or "auto". `draws` is the length of each round of Chib's runs.
     `sweeps` is the tempered estimator's whole budget; by default it takes about ten CPU seconds, or 16,000
     sweeps if that is more. The same fit gives the same estimate unless `seed` is given.
     """

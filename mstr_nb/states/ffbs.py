@@ -174,7 +174,7 @@ def log_windows(log_move: Floats, length: int, log_density: Floats, out: Floats)
                 if t + length <= dates:
                     out[k, t + length - 1] += total
 
-# %% ../../nbs/states/ffbs.ipynb #13055d73
+# %% ../../nbs/states/ffbs.ipynb #1a323c06
 @kernel
 def add_term(level: float, factor: float, other_level: float, other_factor: float) -> tuple[float, float]:
     "factor exp(level) + other_factor exp(other_level), as a new level and factor."
@@ -205,7 +205,7 @@ def log_scan(law: PathLaw, log_density: Floats, levels: Floats, factors: Floats)
     span, sources, counts = dates, np.empty((regimes, regimes), np.uint64), np.zeros(regimes, np.int64)
     for k in range(regimes):
         for j in range(regimes):
-            if j != k and (varies or log_move[0, j, k] > -np.inf):
+            if j != k and (len(log_move) != 1 or log_move[0, j, k] > -np.inf):
                 sources[k, counts[k]] = j
                 counts[k] += 1
                 span = 1 if j > k else span
