@@ -46,6 +46,7 @@ website:
           - guide/coming_from.ipynb
           - guide/inputs.ipynb
           - guide/saving.ipynb
+          - guide/performance.ipynb
           - guide/departures.ipynb
           - guide/limits.ipynb
           - guide/contributing.ipynb

@@ -62,7 +62,7 @@ def _scaled_columns(
             X[place] = demean_by_date(X[place], design.starts, ~np.isnan(design.y[:, index]))
     return X, np.array(first, np.int64)
 
-# %% ../../nbs/sampling/problem.ipynb #bf8ebc76
+# %% ../../nbs/sampling/problem.ipynb #7ade9a3d
 class Problem:
     "The kernels' arguments for a specification."
 
@@ -195,7 +195,7 @@ class Problem:
         )
         return float(
             8e-6 * regimes
-            + (flops / 2.5e10 + regimes * (rows * 1e-8 + sizes * np.where(crowded, 1e-6, 3e-7))).sum()
+            + (flops / 5e10 + regimes * (rows * 1e-8 + sizes * np.where(crowded, 1e-6, 3e-7))).sum()
         )
 
     @property
