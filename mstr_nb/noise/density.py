@@ -15,7 +15,7 @@ from ..numerics.compile import Bools, Floats, Ints, kernel
 from ..numerics.linalg import cholesky, dot, invert, log_determinant, solve_transposed
 from ..numerics.special import vector_log
 
-# %% ../../nbs/noise/density.ipynb #f401a01b
+# %% ../../nbs/noise/density.ipynb #26d70c42
 LOG_2PI = math.log(2 * math.pi)
 
 
@@ -32,8 +32,7 @@ def count_observed(observed: Bools, row: int) -> int:
 def gap_conditional(
     errors: Floats, observed: Bools, row: int, precision: Floats, temperature: float
 ) -> tuple[float, Floats, Floats]:
-    """For a partly observed row: Q, the factor U of A, and z such that the missing residuals have mean U^-1
-    z.
+    """For a partly observed row: Q, the factor U of A, and z, where the missing residuals' mean is inv(U) z.
 
     U and z have an entry for every equation; those of the observed ones are 1 and 0.
     """

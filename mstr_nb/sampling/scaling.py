@@ -50,7 +50,7 @@ def mode_scales(spread: Floats, shape: tuple[int, ...]) -> Floats:
             fitted += gap / np.maximum(used.sum(others, keepdims=True), 1)
     return np.asarray(np.exp(fitted).ravel())
 
-# %% ../../nbs/sampling/scaling.ipynb #5e44d50b
+# %% ../../nbs/sampling/scaling.ipynb #fca0a912
 @dataclass(frozen=True)
 class Scaling:
     """For one equation: scaled y = (y - centre - levels[unit]) / scale, and scaled X = (X - x_centre) *
@@ -74,7 +74,7 @@ def scaling_of(spec: Specification, equation: Equation, y: Floats) -> Scaling:
     own_intercepts = design.intercept and (not design.shared_intercept or spec.regimes == 1)
     centred = own_intercepts | (design.intercept & equation.shared)
 
-    means, spread, total = np.zeros((3, size))
+    means, spread = np.zeros((2, size))
     width = max(1, 2_000_000 // len(y))
     for first in range(0, size, width):  # in blocks, so that X is not copied whole
         block = slice(first, first + width)
