@@ -96,9 +96,28 @@ KILLED_RUNS = """
 """
 
 
-@pytest.mark.skipif(not hasattr(os, "fork"), reason="needs fork")
+KILLED_WHILE_REPORTING = """
+    import os, signal
+    from mstr_nb.sampling.parallel import progress_bar, run_tasks
+
+    lock = progress_bar(1, "", True).get_lock()
+    if not os.fork():
+        with lock:
+            os.kill(os.getpid(), signal.SIGKILL)
+    os.wait()
+    assert run_tasks(abs, [-1], progress=True) == [1]
+"""
+needs_fork = pytest.mark.skipif(not hasattr(os, "fork"), reason="needs fork")
+
+
+@needs_fork
 def test_a_killed_run_resumes_to_the_same_draws(tmp_path):
-    subprocess.run([sys.executable, "-c", textwrap.dedent(KILLED_RUNS), tmp_path], check=True)
+    subprocess.run([sys.executable, "-c", textwrap.dedent(KILLED_RUNS), tmp_path], check=True, timeout=400)
+
+
+@needs_fork
+def test_a_killed_worker_does_not_block_its_parent():
+    subprocess.run([sys.executable, "-c", textwrap.dedent(KILLED_WHILE_REPORTING)], check=True, timeout=60)
 
 
 def test_a_checkpoint_is_never_taken_for_another(model, tmp_path):

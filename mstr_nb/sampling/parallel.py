@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['Item', 'Result', 'one_blas_thread', 'count_workers', 'progress_bar', 'run_tasks', 'compile_notice']
 
-# %% ../../nbs/sampling/parallel.ipynb #e1ddbf83
+# %% ../../nbs/sampling/parallel.ipynb #58b2cac4
 import sys
 import threading
 from collections.abc import Callable, Iterable, Iterator
@@ -17,11 +17,11 @@ from typing import Any, TypeVar
 from joblib import Parallel, delayed, effective_n_jobs
 from numba.core import event
 from threadpoolctl import ThreadpoolController
-from tqdm import tqdm
+from tqdm.std import TqdmDefaultWriteLock, tqdm
 
 from ..errors import InputError
 
-# %% ../../nbs/sampling/parallel.ipynb #7043b2b3
+# %% ../../nbs/sampling/parallel.ipynb #5aed03dd
 Item = TypeVar("Item")
 Result = TypeVar("Result")
 _lock, _limit, _holders, _inside = threading.Lock(), ExitStack(), [0], threading.local()
@@ -61,9 +61,15 @@ def count_workers(n_jobs: int) -> int:
     return 1 if getattr(_inside, "parallel", False) else int(effective_n_jobs(n_jobs))
 
 
+class _Bar(tqdm):  # type: ignore[misc]
+    # tqdm's usual lock is shared with forked processes. One that is killed while holding it blocks the rest.
+    _lock, monitor_interval = TqdmDefaultWriteLock.th_lock, 0
+
+
 def progress_bar(total: int, label: str, shown: bool) -> Any:
     "A text bar, for terminals and notebooks alike. It appears after half a second and clears itself."
-    return tqdm(total=total, desc=label, disable=not shown, leave=False, delay=0.5, unit="", mininterval=0.2)
+    options = {"leave": False, "delay": 0.5, "unit": "", "mininterval": 0.2, "miniters": 1}
+    return _Bar(total=total, desc=label, disable=not shown, **options)
 
 
 def run_tasks(
