@@ -5,14 +5,15 @@
 # %% auto #0
 __all__ = ['run_sweeps']
 
-# %% ../../nbs/sampling/sweep.ipynb #70fc6d06
+# %% ../../nbs/sampling/sweep.ipynb #1259f29a
 from typing import Any
 
 import numpy as np
 
 from ..noise.density import date_log_densities, row_log_densities
 from ..noise.gaussian import draw_covariances
-from ..numerics.compile import Floats, Ints, States, borrowed, kernel
+from ..numerics.borrowing import borrowed
+from ..numerics.compile import Floats, Ints, States, kernel
 from ..numerics.linalg import set_multiple
 from ..priors.regression import Regression, draw_coefficients, prepare, update_prior
 from .break_moves import move_path
@@ -123,7 +124,7 @@ def _refresh_all(data: Data, links: Links | None, state: State, residuals: Float
     for equation in range(len(data.y)):
         refresh_residuals(data, links, state, equation, residuals)
 
-# %% ../../nbs/sampling/sweep.ipynb #2d591a14
+# %% ../../nbs/sampling/sweep.ipynb #13620ae9
 @kernel
 def _record(kept: tuple[Floats, ...], widths: Ints, row: Floats) -> None:
     place = 0
@@ -137,12 +138,12 @@ def _record(kept: tuple[Floats, ...], widths: Ints, row: Floats) -> None:
 @kernel
 def run_sweeps(
     rng: np.random.Generator,
-    data: Data,
+    given: Data,
     chain: Any,
     prior: Any,
     links: Links | None,
     tails: Tails | None,
-    state: State,
+    variables: State,
     schedule: tuple[int, int, int, bool],
     temperatures: Floats,
     kept: tuple[Floats, ...],
@@ -157,7 +158,7 @@ def run_sweeps(
     `kept[i]`.
     """
     frozen, thin, stride, tempering = schedule
-    data, prior, state, kept = borrowed((data, prior, state, kept))
+    data, state = borrowed(given), borrowed(variables)
     (size, rows), regimes, dates = data.y.shape, len(state.cov), len(state.states)
     residuals, by_row = np.empty((regimes, size, rows)), np.empty((regimes, rows))
     by_date = by_row if data.one_row_a_date else np.empty((regimes, dates))
