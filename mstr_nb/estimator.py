@@ -21,7 +21,7 @@ from .numerics.compile import Floats
 from .states.changepoint import ChangePoint
 from .states.markov import Markov
 
-# %% ../nbs/estimator.ipynb #e2e5e199
+# %% ../nbs/estimator.ipynb #8fe38b55
 class SwitchingRegressor(MultiOutputMixin, RegressorMixin, BaseEstimator):  # type: ignore[misc]
     """A regime-switching regression as a scikit-learn estimator. Rows must be in order of time.
 
@@ -54,7 +54,7 @@ class SwitchingRegressor(MultiOutputMixin, RegressorMixin, BaseEstimator):  # ty
         shape: tuple[int, ...] | None = None,
         fit_intercept: bool = True,
         draws: int = 1000,
-        warmup: int = 1000,
+        warmup: int | None = None,
         chains: int = 4,
         thin: int | None = None,
         n_jobs: int = 1,

@@ -28,7 +28,7 @@ from .sampling.specification import INTERCEPT_SD, Specification
 from .states.changepoint import ChangePoint
 from .states.markov import Markov
 
-# %% ../nbs/models.ipynb #1fe86a61
+# %% ../nbs/models.ipynb #199e312c
 _DATA_OPTIONS = ("intercept", "shared", "unshrunk", "time", "entity", "effects", "random")
 _OPTIONS = (*_DATA_OPTIONS, "chain", "prior", "noise", "intercept_sd", "standardize")
 
@@ -40,8 +40,6 @@ def _refuse_unknown(given: dict[str, Any], known: tuple[str, ...]) -> None:
 
 def _shortfall(fit: Fit) -> float:
     "How many times more sweeps would bring R-hat under 1.01 and the bulk ESS over 400, with some to spare."
-    if fit.posterior["loglik"].size < 2000:  # so few draws were not meant to converge
-        return 1.0
     table = fit.diagnostics()
     r_hat, ess = table["r_hat"].max(), table["ess_bulk"].min()
     return 1.0 if fit.converged and r_hat < 1.01 and ess >= 400 else float(np.nanmax([1200 / ess, 2.0]))
@@ -138,7 +136,7 @@ class SwitchingRegression:
     def fit(
         self,
         draws: int = 1000,
-        warmup: int = 1000,
+        warmup: int | None = None,
         chains: int = 4,
         seed: int | None = None,
         n_jobs: int = -1,
@@ -153,9 +151,11 @@ class SwitchingRegression:
 
         Parameters
         ----------
-        draws, warmup : int
-            The draws that each chain keeps, and the sweeps that it discards first. The search for the main
-            mode grows with `warmup`.
+        draws : int
+            The draws that each chain keeps.
+        warmup : int
+            The sweeps that each chain discards first. By default that is 1,000, or 250 if the draws that
+            follow prove to have converged. The search for the main mode grows with `warmup`.
         chains : int
             Independent chains, whose agreement is the test of convergence.
         seed : int

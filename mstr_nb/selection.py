@@ -165,7 +165,7 @@ def compare(
     estimates = (estimate for _, estimate in scored)
     return _rank(dict(zip(fits, zip(fits.values(), estimates, strict=True), strict=True)), criterion)
 
-# %% ../nbs/selection.ipynb #225d9380
+# %% ../nbs/selection.ipynb #e836a1e4
 def _counts(name: str, values: int | Iterable[int] | None, minimum: int) -> list[int]:
     listed = [] if values is None else values if isinstance(values, Iterable) else [values]
     return [whole(name, value, minimum) for value in listed]
@@ -208,7 +208,7 @@ def select(
     breaks: int | Iterable[int] | None = None,
     criterion: str = "evidence",
     draws: int = 1000,
-    warmup: int = 1000,
+    warmup: int | None = None,
     chains: int = 4,
     thin: int | None = None,
     seed: int | None = None,

@@ -60,6 +60,7 @@ website:
               - numerics/compile.ipynb
               - numerics/kernel_cache.ipynb
               - numerics/borrowing.ipynb
+              - numerics/lanes.ipynb
               - numerics/linalg.ipynb
               - numerics/special.ipynb
               - numerics/variates.ipynb

@@ -144,7 +144,7 @@ def _usable(baselines: Sequence[str] | str | None, train: Design) -> list[str]:
         )
     return list(dict.fromkeys(names))
 
-# %% ../../nbs/backtesting/backtest.ipynb #982deb7a
+# %% ../../nbs/backtesting/backtest.ipynb #19d9dfef
 def backtest(
     model: SwitchingRegression,
     start: Any = None,
@@ -155,7 +155,7 @@ def backtest(
     baselines: Sequence[str] | None = None,
     known_covariates: bool = False,
     draws: int = 1000,
-    warmup: int = 1000,
+    warmup: int | None = None,
     chains: int = 4,
     thin: int | None = None,
     seed: int | None = None,

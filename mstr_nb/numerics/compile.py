@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['Floats', 'Ints', 'Bools', 'States', 'Function', 'Kernel', 'kernel', 'generic', 'implements']
 
-# %% ../../nbs/numerics/compile.ipynb #a69e8e25
+# %% ../../nbs/numerics/compile.ipynb #d239d467
 from collections.abc import Callable
 from functools import cached_property, update_wrapper
 from typing import Any, NamedTuple, TypeAlias, TypeVar, cast
@@ -19,6 +19,7 @@ from numba.core.typing.templates import AbstractTemplate
 from numba.extending import lower_builtin
 from numpy.typing import NDArray
 
+from .borrowing import disown
 from .kernel_cache import KernelCache
 
 # %% ../../nbs/numerics/compile.ipynb #9e12ab12
@@ -66,7 +67,7 @@ def _translate(function: Callable[..., Any], arguments: tuple[Any, ...]) -> _Tra
     )
     return _Translation(made.signature, made.fndesc, library)
 
-# %% ../../nbs/numerics/compile.ipynb #6ae4a16c
+# %% ../../nbs/numerics/compile.ipynb #9d5c505a
 class Kernel:
     "A compiled function. `py_func` is the original."
 
@@ -104,6 +105,11 @@ class Kernel:
         def call(context: Any, builder: Any, signature: Any, values: Any) -> Any:
             _, descriptor, library = translation(signature.args)
             context.add_linking_libs([library])
+            if not context.data_model_manager[signature.return_type].contains_nrt_meminfo():
+                # No array can come back, so the caller's references are enough.
+                values = [
+                    disown(context, builder, *each) for each in zip(signature.args, values, strict=True)
+                ]
             return context.call_internal(builder, descriptor, signature, values)
 
         return types.Function(Call)

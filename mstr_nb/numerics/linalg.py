@@ -6,7 +6,7 @@
 __all__ = ['dot', 'add_multiple', 'set_multiple', 'cholesky', 'solve_transposed', 'solve_upper', 'log_determinant', 'invert',
            'draw_normal', 'add_gram', 'add_outer', 'symmetric_product', 'subtract_products']
 
-# %% ../../nbs/numerics/linalg.ipynb #622c01bc
+# %% ../../nbs/numerics/linalg.ipynb #eca4e2a4
 import math
 from typing import Any
 
@@ -16,6 +16,7 @@ from numba.core import cgutils, types
 from numba.extending import get_cython_function_address, intrinsic
 
 from .compile import Floats, kernel
+from .lanes import WIDTH, load, store, total, zeros
 
 # %% ../../nbs/numerics/linalg.ipynb #c9147d34
 def _fortran(library: str, name: str) -> Any:
@@ -43,42 +44,40 @@ def _fortran(library: str, name: str) -> Any:
 _dpotrf, _dsyrk = _fortran("lapack", "dpotrf"), _fortran("blas", "dsyrk")
 _LOWER, _PLAIN, _TRANSPOSED = ord("L"), ord("N"), ord("T")
 
-# %% ../../nbs/numerics/linalg.ipynb #8d73bf17
+# %% ../../nbs/numerics/linalg.ipynb #1f82b8d6
 @kernel
 def dot(a: Floats, b: Floats) -> float:
-    "The inner product of two vectors."
-    total = 0.0
-    for i in range(len(a)):
-        total += a[i] * b[i]
-    return total
+    "The inner product of `a` with the start of `b`."
+    sums, b = zeros(), b[: len(a)]
+    for i in range(0, len(a), WIDTH):
+        sums += load(a, i) * load(b, i)
+    return float(total(sums))
 
 
 @kernel
 def add_multiple(multiple: float, source: Floats, out: Floats) -> None:
     "out += multiple * source."
-    for i in range(len(out)):
-        out[i] += multiple * source[i]
+    for i in range(0, len(out), WIDTH):
+        store(load(out, i) + multiple * load(source, i), out, i)
 
 
 @kernel
 def set_multiple(multiple: float, source: Floats, out: Floats) -> None:
     "out = multiple * source, which may be `out` itself."
-    for i in range(len(out)):
-        out[i] = multiple * source[i]
+    for i in range(0, len(out), WIDTH):
+        store(multiple * load(source, i), out, i)
 
-# %% ../../nbs/numerics/linalg.ipynb #d8d640b7
+# %% ../../nbs/numerics/linalg.ipynb #6eff8fc9
 @kernel
-def _factor_in_place(a: Floats) -> bool:
-    size = len(a)
-    if size > 20:
-        return bool(_dpotrf((_LOWER, size, a, size, 0)) == 0)
-    for i in range(size):  # below this size, LAPACK's overhead exceeds the arithmetic
+def _factor_corner(a: Floats, first: int, size: int, stop: int) -> bool:
+    "Factor the first `size` rows of `a[:, first:stop]`, entry by entry."
+    for i in range(size):
         inverse = 0.0
-        for j in range(i, size):
+        for j in range(first + i, stop):
             value = a[i, j]
             for k in range(i):
-                value -= a[k, i] * a[k, j]
-            if j == i:
+                value -= a[k, first + i] * a[k, j]
+            if j == first + i:
                 if not value > 0.0:
                     return False
                 inverse = 1.0 / math.sqrt(value)
@@ -87,18 +86,62 @@ def _factor_in_place(a: Floats) -> bool:
 
 
 @kernel
+def _factor_by_tiles(a: Floats) -> bool:
+    size, u = len(a), np.empty((4, WIDTH))
+    if not _factor_corner(a, 0, size % 4, size):
+        return False
+    for i in range(size % 4, size, 4):
+        c = i % 8  # tiles begin on a cache line
+        for j in range(i - c, size, WIDTH):
+            t0, t1, t2, t3 = load(a[i], j), load(a[i + 1], j), load(a[i + 2], j), load(a[i + 3], j)
+            for k in range(i):
+                row = a[np.uint64(k)]
+                above, by = load(row, j), row[np.uint64(i) :]
+                t0, t1, t2, t3 = (
+                    t0 - by[0] * above,
+                    t1 - by[1] * above,
+                    t2 - by[2] * above,
+                    t3 - by[3] * above,
+                )
+            if j <= i:
+                store(t0, u[0], 0), store(t1, u[1], 0), store(t2, u[2], 0), store(t3, u[3], 0)
+                if not _factor_corner(u, c, 4, c + 4):
+                    return False
+            t0 *= 1.0 / u[0, c]
+            t1 = (t1 - u[0, c + 1] * t0) * (1.0 / u[1, c + 1])
+            t2 = (t2 - u[0, c + 2] * t0 - u[1, c + 2] * t1) * (1.0 / u[2, c + 2])
+            t3 = (t3 - u[0, c + 3] * t0 - u[1, c + 3] * t1 - u[2, c + 3] * t2) * (1.0 / u[3, c + 3])
+            store(t0, a[i], j), store(t1, a[i + 1], j), store(t2, a[i + 2], j), store(t3, a[i + 3], j)
+    return True
+
+# %% ../../nbs/numerics/linalg.ipynb #5a90f044
+_SMALL, _LARGE = 14, 400  # the orders between which tiles are fastest
+
+
+@kernel
 def cholesky(matrix: Floats) -> Floats:
     "The upper factor of `matrix`, in a new array whose lower triangle is not defined."
-    size = len(matrix)
-    factor = np.empty((size, size))
-    inflation = 0.0
+    size, inflation = len(matrix), 0.0
+    room = np.empty(size * size + 8)
+    skipped = -np.int64(room.ctypes.data) // 8 % 8  # to the next cache line
+    factor = room[skipped : skipped + size * size].reshape((size, size))
     while inflation < 1.0:
         for i in range(size):
-            source, row = matrix[i, i:], factor[i, i:]
-            for j in range(len(row)):
-                row[j] = source[j]
-            row[0] *= 1.0 + inflation
-        if _factor_in_place(factor):
+            row = factor[i]
+            if size <= _SMALL:
+                for j in range(i, size):
+                    row[j] = matrix[i, j]
+            else:
+                row[max(i - 10, 0) : i].fill(0.0)  # tiles reach this far, and stray bits can be slow
+                set_multiple(1.0, matrix[i, i:], row[i:])
+            row[i] *= 1.0 + inflation
+        if size <= _SMALL:
+            done = _factor_corner(factor, 0, size, size)
+        else:
+            done = (
+                _factor_by_tiles(factor) if size <= _LARGE else _dpotrf((_LOWER, size, factor, size, 0)) == 0
+            )
+        if done:
             return factor
         inflation = max(100.0 * inflation, 1e-14)
     raise FloatingPointError("A posterior precision is not positive definite.")
@@ -127,10 +170,10 @@ def solve_upper(factor: Floats, x: Floats) -> None:
 @kernel
 def log_determinant(factor: Floats) -> float:
     "log |U'U|."
-    total = 0.0
+    logs = 0.0
     for i in range(len(factor)):
-        total += math.log(factor[i, i])
-    return 2.0 * total
+        logs += math.log(factor[i, i])
+    return 2.0 * logs
 
 
 @kernel
@@ -153,7 +196,7 @@ def draw_normal(rng: np.random.Generator, factor: Floats, score: Floats) -> None
         score[i] += rng.standard_normal()
     solve_upper(factor, score)
 
-# %% ../../nbs/numerics/linalg.ipynb #e94fd2f7
+# %% ../../nbs/numerics/linalg.ipynb #d610e26b
 @kernel
 def add_gram(multiple: float, rows: Floats, out: Floats) -> None:
     "out += multiple * rows @ rows.T, in the upper triangle of the leading block of `out`."
@@ -176,29 +219,29 @@ def symmetric_product(matrix: Floats, x: Floats) -> Floats:
     out = np.zeros(len(x))
     for i in range(len(x)):
         value, row, rest, out_rest = x[i], matrix[i, i + 1 :], x[i + 1 :], out[i + 1 :]
-        total = matrix[i, i] * value
+        own = matrix[i, i] * value
         for j in range(len(rest)):
-            total += row[j] * rest[j]
+            own += row[j] * rest[j]
             out_rest[j] += row[j] * value
-        out[i] += total
+        out[i] += own
     return out
 
-# %% ../../nbs/numerics/linalg.ipynb #e348cccf
+# %% ../../nbs/numerics/linalg.ipynb #db0d3680
 @kernel
 def subtract_products(coef: Floats, rows: Floats, out: Floats, line: int) -> None:
     "out[k, line] -= coef[k, :P] @ rows for each k, where `rows` is (P, n)."
-    size, count = rows.shape
-    whole = size - size % 4
-    for start in range(0, count, 1024):
-        stop = min(start + 1024, count)
-        for j in range(0, whole, 4):
-            x0, x1 = rows[j, start:stop], rows[j + 1, start:stop]
-            x2, x3 = rows[j + 2, start:stop], rows[j + 3, start:stop]
+    (size, count), last = rows.shape, len(rows) - 1
+    padded = np.zeros((len(out), size + 7))
+    for k in range(len(out)):
+        set_multiple(1.0, coef[k], padded[k, :size])
+    for j in range(0, size, 8):
+        r0, r1, r2, r3 = rows[j], rows[min(j + 1, last)], rows[min(j + 2, last)], rows[min(j + 3, last)]
+        r4, r5 = rows[min(j + 4, last)], rows[min(j + 5, last)]
+        r6, r7 = rows[min(j + 6, last)], rows[min(j + 7, last)]
+        for i in range(0, count, WIDTH):
+            x0, x1, x2, x3 = load(r0, i), load(r1, i), load(r2, i), load(r3, i)
+            x4, x5, x6, x7 = load(r4, i), load(r5, i), load(r6, i), load(r7, i)
             for k in range(len(out)):
-                b0, b1, b2, b3 = coef[k, j], coef[k, j + 1], coef[k, j + 2], coef[k, j + 3]
-                part = out[k, line, start:stop]
-                for i in range(len(part)):
-                    part[i] -= b0 * x0[i] + b1 * x1[i] + b2 * x2[i] + b3 * x3[i]
-        for j in range(whole, size):
-            for k in range(len(out)):
-                add_multiple(-coef[k, j], rows[j, start:stop], out[k, line, start:stop])
+                b, part = padded[k, j:], out[k, line]
+                rest = load(part, i) - b[0] * x0 - b[1] * x1 - b[2] * x2 - b[3] * x3
+                store(rest - b[4] * x4 - b[5] * x5 - b[6] * x6 - b[7] * x7, part, i)

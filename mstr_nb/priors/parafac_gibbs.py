@@ -129,8 +129,9 @@ def draw_blocked_by_rows(
         for d in range(rank):
             tensor.deviation[m, d, c] += pull * phi[d] * others[d, c]
 
-# %% ../../nbs/priors/parafac_gibbs.ipynb #2b1262be
+# %% ../../nbs/priors/parafac_gibbs.ipynb #4fcc01d5
 _OVER_RELAXED = -0.8
+_ALL_MODES_UP_TO = 400  # cells
 
 
 @implements(update_prior, ParafacSettings)
@@ -152,7 +153,7 @@ def _update_parafac(
     for m in range(modes):
         if not prior.soft:
             draw_margins(rng, tensor, misfit, m)
-        elif not (full or m == mode):
+        elif not (full or m == mode or (data.shrunk <= _ALL_MODES_UP_TO and not data.by_rows)):
             continue
         elif backfit:
             draw_margins(rng, tensor, misfit, m)

@@ -74,8 +74,9 @@ def _finish(problem: Problem, run: Progress, seed: int, reference: Floats | None
         resume["reference"] = ("anchor", "regime"), reference
     return Run(to_posterior(problem, kept), resume)
 
-# %% ../../nbs/sampling/run.ipynb #01bbf2d6
+# %% ../../nbs/sampling/run.ipynb #0181408a
 _BUDGET_SECONDS, _MAX_THIN = 60.0, 50
+_WARMUP, _FIRST_WARMUP = 1000, 250
 
 
 def _draw(
@@ -94,10 +95,17 @@ def _draw(
     return True
 
 
+def _affordable_thin(problem: Problem, chains: int, draws: int, spent: int) -> int:
+    "The widest spacing of another run, after `spent` sweeps of each chain."
+    if chains * draws < 2000:  # so few draws were not meant to converge
+        return 0
+    return min(int((_BUDGET_SECONDS / problem.sweep_seconds / chains - spent) / draws), _MAX_THIN)
+
+
 def _wider_spacing(problem: Problem, run: Progress, shortfall: Callable[[], float]) -> int | None:
     "The next `thin`, if the draws fall short and the budget allows at least twice the last."
     chains, draws = run.draws["loglik"].shape[:2]
-    affordable = min(int((_BUDGET_SECONDS / problem.sweep_seconds / chains - run.total) / draws), _MAX_THIN)
+    affordable = _affordable_thin(problem, chains, draws, run.total)
     if run.position[0] < run.total or affordable <= 2 * run.thin or (factor := shortfall()) <= 1:
         return None
     # An odd spacing keeps the negative correlation between over-relaxed draws.
@@ -121,7 +129,7 @@ def sample(
     spec: Specification,
     *,
     draws: int = 1000,
-    warmup: int = 1000,
+    warmup: int | None = None,
     chains: int = 4,
     seed: int | None = None,
     n_jobs: int = -1,
@@ -134,7 +142,7 @@ def sample(
 
     `shortfall` says how many times more sweeps a run needs.
     """
-    draws, warmup = whole("draws", draws, 1), whole("warmup", warmup, 0)
+    draws, warmup = whole("draws", draws, 1), None if warmup is None else whole("warmup", warmup, 0)
     chains, thin = whole("chains", chains, 1), None if thin is None else whole("thin", thin, 1)
     seed = None if seed is None else whole("seed", seed, 0)
     if checkpoint is not None and not isinstance(checkpoint, str | os.PathLike):
@@ -151,16 +159,23 @@ def sample(
             room[name][:, : values.shape[1]] = values
         run.draws = room
     else:
+        effort = first_warmup = _WARMUP if warmup is None else warmup
+        if (
+            warmup is None
+            and not thin
+            and _affordable_thin(problem, chains, draws, _FIRST_WARMUP + draws) > 2
+        ):
+            first_warmup = _FIRST_WARMUP
         seed, stop = secrets.randbits(63) if seed is None else seed, _Stop()
         try:
             search, seeds = (
-                partial(_search, problem, reduced, warmup, stop),
+                partial(_search, problem, reduced, effort, stop),
                 np.random.SeedSequence(seed).spawn(chains),
             )
             started = run_tasks(search, seeds, n_jobs=n_jobs, progress=progress, label="Searching for modes")
         finally:
             stop.set()
-        run = Progress((0, started), room, warmup, thin or 1)
+        run = Progress((0, started), room, first_warmup, thin or 1)
         del started
     result = None
     while _draw(problem, run, n_jobs, progress, file and partial(file.write, seed, run), result):

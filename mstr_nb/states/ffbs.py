@@ -6,7 +6,7 @@
 __all__ = ['FORWARDS', 'BACKWARDS', 'PathLaw', 'is_dense', 'scale_densities', 'scaled_scan', 'log_transitions', 'log_windows',
            'add_term', 'log_scan', 'forward', 'sample_path']
 
-# %% ../../nbs/states/ffbs.ipynb #475653b3
+# %% ../../nbs/states/ffbs.ipynb #eb4edc6d
 import math
 from typing import NamedTuple
 
@@ -14,7 +14,7 @@ import numpy as np
 from numpy.random import Generator
 
 from ..numerics.compile import Floats, States, kernel
-from ..numerics.special import vector_exp
+from ..numerics.special import apart, vector_exp
 from ..numerics.variates import categorical
 
 # %% ../../nbs/states/ffbs.ipynb #119495b5
@@ -30,7 +30,7 @@ class PathLaw(NamedTuple):
     terminal: Floats
     min_length: int
 
-# %% ../../nbs/states/ffbs.ipynb #dbe64984
+# %% ../../nbs/states/ffbs.ipynb #3020331b
 @kernel
 def is_dense(law: PathLaw) -> bool:
     "Whether every regime can follow every other at once, so that scaled probabilities lose nothing."
@@ -57,6 +57,17 @@ def scale_densities(log_density: Floats, density: Floats) -> float:
                 buffer[t] = row[t] if row[t] > buffer[t] else buffer[t]
         for t in range(stop - start):
             total += buffer[t]
+        if regimes == 2:  # one of the two is 1, so a date needs one exponential
+            first, second = log_density[0, start:stop], log_density[1, start:stop]
+            for t in range(first.size):
+                buffer[t] = min(first[t], second[t]) - buffer[t]
+            vector_exp(buffer, buffer)
+            one, other = density[0, start:stop], density[1, start:stop]
+            for t in range(first.size):
+                leads, lesser = first[t] >= second[t], buffer[t]
+                top = 1.0 if max(first[t], second[t]) > -np.inf else 0.0
+                one[t], other[t] = (top, lesser) if leads else (lesser, top)
+            continue
         for k in range(regimes):
             row, out = log_density[k, start:stop], density[k, start:stop]
             for t in range(row.size):
@@ -64,7 +75,7 @@ def scale_densities(log_density: Floats, density: Floats) -> float:
             vector_exp(out, out)
     return total
 
-# %% ../../nbs/states/ffbs.ipynb #a24cd028
+# %% ../../nbs/states/ffbs.ipynb #ddb4cf06
 FORWARDS, BACKWARDS = np.False_, np.True_  # numba would compile a copy for each of Python's own
 
 
@@ -101,16 +112,25 @@ def _scan_four(first: Floats, matrix: Floats, backwards: np.bool_, density: Floa
     log_scale = 0.0
     for step in range(dates):
         t = np.uint64(dates - 1 - step if backwards else step)
-        out[k3, t], out[k2, t], out[k1, t], out[0, t] = p3, p2, p1, p0
-        a, b, c, d = p0 * density[0, t], p1 * density[k1, t], p2 * density[k2, t], p3 * density[k3, t]
-        total = a + b + c + d
+        if regimes > 2:
+            out[k3, t], out[k2, t] = p3, p2
+        out[k1, t], out[0, t] = p1, p0
+        a, b, c, d = density[0, t], density[k1, t], density[k2, t], density[k3, t]
+        total = p0 * a + p1 * b + (p2 * c + p3 * d if regimes > 2 else 0.0)
         if not 1e-20 < total < 1e20:
             log_scale += _rescale(density, int(t), total)
             a, b, c, d = a / total, b / total, c / total, d / total
-        p0 = a * from0[0] + b * from1[0] + c * from2[0] + d * from3[0]
-        p1 = a * from0[1] + b * from1[1] + c * from2[1] + d * from3[1]
-        p2 = a * from0[2] + b * from1[2] + c * from2[2] + d * from3[2]
-        p3 = a * from0[3] + b * from1[3] + c * from2[3] + d * from3[3]
+        if regimes > 2:
+            a, b, c, d = p0 * a, p1 * b, p2 * c, p3 * d
+            p0 = a * from0[0] + b * from1[0] + c * from2[0] + d * from3[0]
+            p1 = a * from0[1] + b * from1[1] + c * from2[1] + d * from3[1]
+            p2 = a * from0[2] + b * from1[2] + c * from2[2] + d * from3[2]
+            p3 = a * from0[3] + b * from1[3] + c * from2[3] + d * from3[3]
+        else:  # these products need not wait for p
+            p0, p1 = (
+                apart(a * from0[0]) * p0 + apart(b * from1[0]) * p1,
+                apart(a * from0[1]) * p0 + apart(b * from1[1]) * p1,
+            )
     return log_scale
 
 
@@ -243,7 +263,7 @@ def forward(law: PathLaw, log_density: Floats, messages: Floats) -> float:
         total += predicted[k, -1] * density[k, -1] * law.terminal[k]
     return log_scale + math.log(total) if total > 0.0 else -np.inf
 
-# %% ../../nbs/states/ffbs.ipynb #f175d70c
+# %% ../../nbs/states/ffbs.ipynb #4dd92912
 @kernel
 def _sample_scaled(rng: Generator, law: PathLaw, density: Floats, predicted: Floats, states: States) -> None:
     regimes, dates = density.shape
@@ -253,14 +273,18 @@ def _sample_scaled(rng: Generator, law: PathLaw, density: Floats, predicted: Flo
         for j in range(regimes):
             onward = law.terminal[j] if k < 0 else law.transition[t * varies, j, k]
             weights[j] = predicted[j, t] * density[j, t] * onward if j != k else 0.0
-        k, threshold, survival = categorical(rng, weights), rng.random(), 1.0
-        while survival > threshold or regimes == 1:
-            states[t] = k
+        k = categorical(rng, weights)
+        # The shares telescope to stayed * own[t] over own at the run's end.
+        own, fit, stayed = predicted[k], density[k], 1.0
+        threshold = rng.random() * own[t] if regimes > 1 else -1.0
+        while True:
+            states[np.uint64(t)] = k
             t -= 1
             if t < 0:
                 break
-            stayed = predicted[k, t] * density[k, t] * law.transition[t * varies, k, k]
-            survival *= min(stayed / predicted[k, t + 1], 1.0)  # min keeps the division off the critical path
+            stayed *= apart(fit[np.uint64(t)] * law.transition[np.uint64(t * varies), k, k])
+            if not stayed * own[np.uint64(t)] > threshold:
+                break
 
 
 @kernel
