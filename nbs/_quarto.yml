@@ -108,6 +108,7 @@ website:
               - priors/parafac_state.ipynb
               - priors/soft_parafac.ipynb
               - priors/misfit.ipynb
+              - priors/parafac_blocked.ipynb
               - priors/parafac_backfit.ipynb
               - priors/parafac_scales.ipynb
               - priors/parafac_gibbs.ipynb
