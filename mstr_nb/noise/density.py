@@ -6,12 +6,13 @@
 __all__ = ['LOG_2PI', 'count_observed', 'gap_conditional', 'log_tail_constant', 'any_missing', 'row_log_densities',
            'date_log_densities']
 
-# %% ../../nbs/noise/density.ipynb #b24aefc7
+# %% ../../nbs/noise/density.ipynb #e546fbf6
 import math
 
 import numpy as np
 
 from ..numerics.compile import Bools, Floats, Ints, kernel
+from ..numerics.lanes import WIDTH, load, store
 from ..numerics.linalg import cholesky, dot, invert, log_determinant, solve_transposed
 from ..numerics.special import vector_log
 
@@ -52,7 +53,7 @@ def gap_conditional(
     solve_transposed(factor, score)
     return distance - dot(score, score), factor, score
 
-# %% ../../nbs/noise/density.ipynb #3d28b3a5
+# %% ../../nbs/noise/density.ipynb #e0de084c
 @kernel
 def log_tail_constant(df: float, half_count: float) -> float:
     "The log of the factors above that depend on h and the degrees of freedom alone."
@@ -68,15 +69,16 @@ def _complete_rows(
     half_count = temperature * len(errors) / 2
     constant += log_tail_constant(df, half_count)
     gaussian = df == math.inf
-    out.fill(constant if gaussian else 1.0)
+    base = constant if gaussian else 1.0
     for a in range(len(errors)):
         for b in range(a + 1):
             entry = (
                 temperature * precision[a, b] * (1.0 if a == b else 2.0) * (-0.5 if gaussian else 1.0 / df)
             )
             first, second = errors[a], errors[b]
-            for i in range(len(out)):
-                out[i] += entry * first[i] * second[i]
+            for i in range(0, len(out), WIDTH):
+                term = entry * load(first, i) * load(second, i)
+                store(term + load(out, i) if a else term + base, out, i)
     if not gaussian:
         vector_log(out, out)
         for i in range(len(out)):
@@ -96,7 +98,10 @@ def any_missing(observed: Bools) -> bool:
 def row_log_densities(
     residuals: Floats, observed: Bools, cov: Floats, df: float, temperature: float, out: Floats
 ) -> None:
-    "Fill `out` (K, n) from residuals (K, N, n) and cov (K, N, N). `df` is inf for Gaussian noise."
+    """Fill `out` (K, n) from residuals (K, N, n) and cov (K, N, N). `df` is inf for Gaussian noise.
+
+    With one equation, `out` may be the residuals themselves.
+    """
     gaps = any_missing(observed)
     for k in range(len(cov)):
         precision, log_det = invert(cov[k])

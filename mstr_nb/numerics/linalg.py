@@ -196,12 +196,34 @@ def draw_normal(rng: np.random.Generator, factor: Floats, score: Floats) -> None
         score[i] += rng.standard_normal()
     solve_upper(factor, score)
 
-# %% ../../nbs/numerics/linalg.ipynb #d610e26b
+# %% ../../nbs/numerics/linalg.ipynb #96f51cdc
+@kernel
+def _add_gram_tile(multiple: float, rows: Floats, i: int, j: int, out: Floats) -> None:
+    last = len(rows) - 1
+    a0, a1, a2 = rows[i], rows[min(i + 1, last)], rows[min(i + 2, last)]
+    b0, b1, b2 = rows[j], rows[min(j + 1, last)], rows[min(j + 2, last)]
+    s00 = s01 = s02 = s10 = s11 = s12 = s20 = s21 = s22 = zeros()
+    for start in range(0, len(a0), WIDTH):
+        x0, x1, x2 = load(a0, start), load(a1, start), load(a2, start)
+        y0, y1, y2 = load(b0, start), load(b1, start), load(b2, start)
+        s00, s01, s02 = s00 + x0 * y0, s01 + x0 * y1, s02 + x0 * y2
+        s10, s11, s12 = s10 + x1 * y0, s11 + x1 * y1, s12 + x1 * y2
+        s20, s21, s22 = s20 + x2 * y0, s21 + x2 * y1, s22 + x2 * y2
+    for place, sums in enumerate((s00, s01, s02, s10, s11, s12, s20, s21, s22)):
+        a, b = i + place // 3, j + place % 3
+        if a <= b <= last:
+            out[a, b] += multiple * total(sums)
+
+
 @kernel
 def add_gram(multiple: float, rows: Floats, out: Floats) -> None:
     "out += multiple * rows @ rows.T, in the upper triangle of the leading block of `out`."
     size, depth = rows.shape
-    if size and depth:
+    if size <= min(depth / 2, 48):
+        for i in range(0, size, 3):
+            for j in range(i, size, 3):
+                _add_gram_tile(multiple, rows, i, j, out)
+    elif depth:
         _dsyrk((_LOWER, _TRANSPOSED, size, depth, multiple, rows, depth, 1.0, out, out.shape[1]))
 
 

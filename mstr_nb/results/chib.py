@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['chib']
 
-# %% ../../nbs/results/chib.ipynb #7e6a6032
+# %% ../../nbs/results/chib.ipynb #b4e7dfe8
 from collections.abc import Callable, Iterator, Sequence
 from functools import partial
 from itertools import permutations
@@ -25,12 +25,12 @@ from ..sampling.joint import RANDOM_EFFECT_SCALE, Joint, draw_time_effects, join
 from ..sampling.labels import match, permute
 from ..sampling.parallel import run_tasks
 from ..sampling.problem import Problem
-from ..sampling.residuals import refresh_residuals
+from ..sampling.residuals import pick_errors, refresh_residuals
 from ..sampling.rows import regime_scatter
 from ..sampling.state import COEFFICIENTS, NOISE, Data, Links, State, regime_totals
 from ..states.chain import count_moves
 
-# %% ../../nbs/results/chib.ipynb #687b9059
+# %% ../../nbs/results/chib.ipynb #6bf738df
 @kernel
 def _log_joint_density(joint: Joint, coef: Floats, entity: Floats, random: Floats) -> float:
     theta, score = np.zeros(len(joint.score)), joint.score.copy()
@@ -74,6 +74,7 @@ def _step_to(
         set_multiple(1.0, point.entity[equation], state.entity[equation])
         set_multiple(1.0, point.random[equation].reshape(-1), state.random[equation].reshape(-1))
         refresh_residuals(data, links, state, equation, residuals)
+        pick_errors(data, state, equation, residuals)
     return total, regime_scatter(data, state), regime_totals(state.states, data.counts, len(state.cov))
 
 # %% ../../nbs/results/chib.ipynb #2532fb2f

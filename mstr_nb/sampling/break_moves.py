@@ -175,7 +175,7 @@ def _try_linked_move(
     place_breaks(state, edges, back)
     return False
 
-# %% ../../nbs/sampling/break_moves.ipynb #e1d6b17a
+# %% ../../nbs/sampling/break_moves.ipynb #77334c89
 @generic
 def move_path(
     chain: Any,
@@ -213,9 +213,6 @@ def _move_breaks(
     residuals: Floats,
     temperature: float,
 ) -> bool:
-    # Unobserved residuals belong to their regime's covariance, and would have to move as well.
-    if len(state.cov) == 1 or data.gaps or state.sweeps[0] % data.break_period:
-        return False
     if links is not None:  # noqa: SIM102  (alone, so that numba drops the branch for None)
         if not data.noise.full and rng.random() < 0.75:
             return _try_linked_move(chain, rng, data, links, state, temperature)

@@ -18,7 +18,7 @@ from .problem import Problem
 from .state import SCALES, STATES, State
 from .sweep import run_sweeps
 
-# %% ../../nbs/sampling/chain.ipynb #2c3c2952
+# %% ../../nbs/sampling/chain.ipynb #b43c2d06
 Draws = dict[str, Any]  # arrays by name, each with a leading axis of draws
 _KEPT = ("coef", "cov", "transition", "loglik", "sizes", "df", "entity", "random", "random_cov", "latent")
 
@@ -59,6 +59,12 @@ class Chain:
             state = state._replace(weights=np.require(self.state.weights, requirements="W"))
         return Chain(state, copy.deepcopy(self.rng))
 
+    def pack(self, problem: Problem) -> "Chain":
+        "This chain, without the residuals that its next sweep would recompute anyway."
+        if problem.tails is None:
+            self.state = self.state._replace(errors=np.empty((0, 0)))
+        return self
+
     def advance(
         self,
         problem: Problem,
@@ -70,6 +76,8 @@ class Chain:
         tempering: bool = False,
     ) -> Draws:
         "Run that many sweeps, and keep every `thin`-th, or none at 0. `temperature` may vary by sweep."
+        if not self.state.errors.size:
+            self.state = self.state._replace(errors=np.zeros(problem.data.y.shape))
         count, stride = sweeps // thin if thin else 0, path_stride(problem)
         arrays = [getattr(self.state, name) for name in _KEPT]
         shapes = [each.shape for each in arrays[:-1]] + [(*arrays[-1].shape[:2], _reported_width(problem))]

@@ -62,7 +62,7 @@ def _scaled_columns(
             X[place] = demean_by_date(X[place], design.starts, ~np.isnan(design.y[:, index]))
     return X, np.array(first, np.int64)
 
-# %% ../../nbs/sampling/problem.ipynb #7ade9a3d
+# %% ../../nbs/sampling/problem.ipynb #bb64a269
 class Problem:
     "The kernels' arguments for a specification."
 
@@ -116,6 +116,8 @@ class Problem:
         runs = np.array([layout.runs for layout in self.layouts], np.int64)
         # A jump costs rows times columns squared, which only a crowded model should pay at every sweep.
         crowded = spec.prior.independent and 4 * runs[:, 2].max() > rows.min()
+        gaps = bool((seen & ~observed.all(0)).any())
+        fixed = spec.chain.recurring or spec.regimes == 1 or gaps
         return Data(
             X=X,
             y=np.ascontiguousarray(y),
@@ -130,10 +132,10 @@ class Problem:
             noise=noise,
             independent=spec.prior.independent,
             demeaned=design.time_effects,
-            gaps=bool((seen & ~observed.all(0)).any()),
+            gaps=gaps,
             one_row_a_date=bool((np.diff(design.starts) == 1).all()) and not design.time_effects,
             moving_response=noise.full or design.entity_effects or bool(design.random),
-            break_period=1 if crowded else 2 if y.size < 500 else 10,
+            break_period=0 if fixed else 1 if crowded else 2 if y.size < 500 else 10,
         )
 
     def new_state(self, rng: np.random.Generator, path: np.ndarray | None = None) -> State:
@@ -187,15 +189,18 @@ class Problem:
         factors = np.where(
             data.by_rows,
             rows * sizes * (np.minimum(rows / regimes / 2 + 150, 1000) if tensor else 5 * rows / regimes),
-            regimes * sizes**3 / 3,
+            regimes * sizes**3 / np.where(sizes <= 400, 6, 3),
         )
         rebuilt = rows * sizes**2 * ((self.tails is not None) + (self.links is not None) + 0.05)
+        passes = 10 + 40 * data.moving_response + 100 * (self.links is not None)
         flops = (
-            factors * np.where(crowded & ~data.by_rows & (not tensor), 15, 1) + rebuilt + 10 * rows * sizes
+            factors * np.where(crowded & ~data.by_rows & (not tensor), 15, 1)
+            + rebuilt
+            + passes * rows * sizes
         )
         return float(
             8e-6 * regimes
-            + (flops / 5e10 + regimes * (rows * 1e-8 + sizes * np.where(crowded, 1e-6, 3e-7))).sum()
+            + (flops / 5e10 + regimes * (rows * 5e-9 + sizes * np.where(crowded, 1e-6, 3e-7))).sum()
         )
 
     @property

@@ -12,7 +12,7 @@ from ..numerics.compile import Floats, kernel
 from ..numerics.linalg import add_multiple, invert, set_multiple, subtract_products
 from .state import Data, Links, State, columns_of, regime_of_rows
 
-# %% ../../nbs/sampling/residuals.ipynb #f015723f
+# %% ../../nbs/sampling/residuals.ipynb #42faa334
 @kernel
 def unit_effects(data: Data, links: Links, state: State, equation: int, regime: int) -> Floats:
     "(n,) What each row's unit adds to it in that regime, or at -1 in its own. Zero where unobserved."
@@ -63,7 +63,6 @@ def refresh_residuals(
         if links is not None:
             _subtract_effects(data, links, state, equation, k, residuals[k, equation])
     subtract_products(state.coef[equation], columns_of(data, equation), residuals, equation)
-    pick_errors(data, state, equation, residuals)
 
 
 @kernel

@@ -39,7 +39,7 @@ def reserve(problem: Problem, example: Chain, chains: int, draws: int) -> Draws:
         name: np.empty((chains, draws, *values.shape[1:]), values.dtype) for name, values in shapes.items()
     }
 
-# %% ../../nbs/sampling/rounds.ipynb #40059ee3
+# %% ../../nbs/sampling/rounds.ipynb #bd63762f
 _ROUND_SECONDS = 0.6
 
 
@@ -69,7 +69,8 @@ def _advance(
     began, chain = time.perf_counter(), chain.copy()
     if discarded:
         chain.advance(problem, discarded)
-    return chain, chain.advance(problem, kept * thin, thin=thin), time.perf_counter() - began
+    draws = chain.advance(problem, kept * thin, thin=thin)
+    return chain.pack(problem), draws, time.perf_counter() - began
 
 
 def run_rounds(

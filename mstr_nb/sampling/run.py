@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['Run', 'sample', 'extend']
 
-# %% ../../nbs/sampling/run.ipynb #57a75ff8
+# %% ../../nbs/sampling/run.ipynb #1ee8cdcd
 import math
 import os
 import secrets
@@ -23,7 +23,7 @@ from ..errors import ConvergenceWarning, InputError, warn, whole
 from ..numerics.compile import Floats
 from .chain import Chain, path_stride
 from .labels import align, match, natural_order, permute
-from .parallel import compile_notice, one_blas_thread, run_tasks
+from .parallel import compile_notice, one_blas_thread, run_tasks, same_workers
 from .posterior import to_posterior
 from .problem import Problem
 from .rounds import Progress, reserve, run_rounds
@@ -74,7 +74,7 @@ def _finish(problem: Problem, run: Progress, seed: int, reference: Floats | None
         resume["reference"] = ("anchor", "regime"), reference
     return Run(to_posterior(problem, kept), resume)
 
-# %% ../../nbs/sampling/run.ipynb #0181408a
+# %% ../../nbs/sampling/run.ipynb #fe1be000
 _BUDGET_SECONDS, _MAX_THIN = 60.0, 50
 _WARMUP, _FIRST_WARMUP = 1000, 250
 
@@ -122,9 +122,10 @@ class _Stop(threading.Event):
 def _search(
     problem: Problem, reduced: Problem | None, warmup: int, stop: _Stop, seed: np.random.SeedSequence
 ) -> Chain:
-    return find_mode(problem, reduced, np.random.default_rng(seed), warmup, stop.is_set)
+    return find_mode(problem, reduced, np.random.default_rng(seed), warmup, stop.is_set).pack(problem)
 
 
+@same_workers()
 def sample(
     spec: Specification,
     *,
@@ -191,6 +192,7 @@ def sample(
     return result
 
 
+@same_workers()
 def extend(spec: Specification, run: Run, draws: int, *, n_jobs: int = -1, progress: bool = True) -> Run:
     "The run with `draws` more draws in each chain, aligned with the earlier ones."
     with one_blas_thread(), compile_notice(progress):

@@ -76,7 +76,13 @@ def _residuals_by_date(problem: Problem, chain: Chain) -> Floats:
     totals = np.pad(chain.state.errors.cumsum(1), ((0, 0), (1, 0)))[:, problem.data.starts]
     return np.diff(totals) / np.maximum(problem.data.counts, 1)
 
-# %% ../../nbs/sampling/search.ipynb #71710f15
+# %% ../../nbs/sampling/search.ipynb #f20f8558
+def _agree(path: States, other: States, regimes: int) -> bool:
+    "Whether each regime of one path is nine tenths of some regime of the other, and the reverse."
+    shared = np.bincount(regimes * path.astype(int) + other, minlength=regimes**2).reshape(regimes, -1)
+    return all((shared.max(axis) > 0.9 * shared.sum(axis)).all() for axis in (0, 1))
+
+
 def find_mode(
     problem: Problem,
     reduced: Problem | None,
@@ -112,6 +118,8 @@ def find_mode(
                 scores[i] = chain.advance(scout, sweeps, thin=sweeps // 5, frozen=frozen)["loglik"][
                     -3:
                 ].mean()
-                paths[i] = chain.state.states
+                paths[i] = chain.pack(scout).state.states
         paths, sweeps = [paths[i] for i in np.argsort(-scores)[: (len(paths) + 3) // 4]], 3 * sweeps
+        if all(_agree(paths[0], path, spec.regimes) for path in paths[1:]):
+            break
     return Chain.settled(problem, rng, paths[0])

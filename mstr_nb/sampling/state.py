@@ -14,7 +14,7 @@ import numpy as np
 from ..noise.gaussian import NoiseSettings
 from ..numerics.compile import Bools, Floats, Ints, States, kernel
 
-# %% ../../nbs/sampling/state.ipynb #7d3f5b6c
+# %% ../../nbs/sampling/state.ipynb #21f0f4a8
 class Data(NamedTuple):
     "What never changes during a run."
 
@@ -32,7 +32,7 @@ class Data(NamedTuple):
     gaps: bool  # whether some row is partly observed
     one_row_a_date: bool
     moving_response: bool  # whether an equation's working response changes between sweeps
-    break_period: int  # sweeps from one jump of the breaks to the next
+    break_period: int  # sweeps from one move of the breaks to the next, or 0 for none
 
 
 class State(NamedTuple):

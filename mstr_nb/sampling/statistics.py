@@ -6,12 +6,13 @@ r"""Each regime's $X^\top X$, kept up to date for the price of the rows that cha
 __all__ = ['rows_in', 'gather', 'add_rows', 'update_statistics', 'scatter_from_statistics', 'block_statistics',
            'tempered_weights', 'without_other_columns']
 
-# %% ../../nbs/sampling/statistics.ipynb #70e294a0
+# %% ../../nbs/sampling/statistics.ipynb #947dae74
 import math
 
 import numpy as np
 
 from ..numerics.compile import Floats, Ints, States, kernel
+from ..numerics.lanes import WIDTH, load, next_difference, store
 from mstr_nb.numerics.linalg import (
     add_gram,
     add_multiple,
@@ -22,7 +23,7 @@ from mstr_nb.numerics.linalg import (
 )
 from .state import Data, State, columns_of, regime_of_rows
 
-# %% ../../nbs/sampling/statistics.ipynb #1b795050
+# %% ../../nbs/sampling/statistics.ipynb #afb1efa4
 @kernel
 def rows_in(regimes: States, k: int) -> Ints:
     "The rows of regime k, or all rows if k is -1."
@@ -35,14 +36,21 @@ def rows_in(regimes: States, k: int) -> Ints:
 
 @kernel
 def gather(X: Floats, columns: Ints, rows: Ints, weights: Floats, response: Floats) -> Floats:
-    "Those columns and the response, on those rows, times the root of each row's weight."
+    "Those columns and the response, on those ascending rows, times the root of each row's weight."
     table, roots = np.empty((len(columns) + 1, len(rows))), np.empty(len(rows))
     for i in range(len(rows)):
         roots[i] = math.sqrt(weights[rows[i]])
     for j in range(len(table)):
         source, out = X[columns[j]] if j < len(columns) else response, table[j]
-        for i in range(len(rows)):
-            out[i] = roots[i] * source[np.uint64(rows[i])]
+        for start in range(0, len(rows), WIDTH):
+            stop = min(start + WIDTH, len(rows))
+            if (
+                rows[stop - 1] - rows[start] == stop - 1 - start
+            ):  # regimes persist, so most rows are neighbours
+                store(load(roots, start) * load(source, rows[start]), out, start)
+            else:
+                for i in range(np.uint64(start), np.uint64(stop)):
+                    out[i] = roots[i] * source[np.uint64(rows[i])]
     return table
 
 
@@ -70,10 +78,10 @@ def update_statistics(data: Data, state: State, equation: int, response: Floats)
     )
     before, columns = regime_of_rows(data, state.gram_states), np.arange(len(X))
     changed, changes = np.empty(len(regimes), np.int64), 0
-    for i in range(len(regimes)):
-        if before[i] != regimes[i]:
-            changed[changes] = i
-            changes += 1
+    row = next_difference(before, regimes, 0)
+    while row < len(regimes):
+        changed[changes], changes = row, changes + 1
+        row = next_difference(before, regimes, row + 1)
     for k in range(len(state.cov)):
         gram, moved = state.gram[equation, k], np.empty((2, changes), np.int64)
         entered, left, size, label = 0, 0, 0, np.int8(k)
@@ -95,18 +103,19 @@ def update_statistics(data: Data, state: State, equation: int, response: Floats)
             for j in range(len(X) + 1):
                 gram[j, len(X)] = dot(X[j] if j < len(X) else response, masked)
 
-# %% ../../nbs/sampling/statistics.ipynb #566b3e99
+# %% ../../nbs/sampling/statistics.ipynb #b332ca34
 @kernel
 def scatter_from_statistics(data: Data, state: State, scatter: Floats) -> bool:
-    "Fill the diagonal of the one regime's `scatter`. Returns whether the statistics could give it."
-    for equation in range(len(scatter)):
-        if data.by_rows[equation]:
-            return False
-        gram, size = state.gram[equation, 0], data.runs[equation, 4]
+    "Fill the diagonals of `scatter` (K, N, N). Returns whether the statistics could give them."
+    for equation in range(len(data.y)):
+        size, least, squares = data.runs[equation, 4], np.inf, 0.0
         weights = np.full(size + 1, -1.0)
-        set_multiple(1.0, state.coef[equation, 0], weights[:size])
-        scatter[equation, equation] = dot(weights, symmetric_product(gram, weights))
-        if scatter[equation, equation] < 1e-6 * gram[size, size]:
+        for k in range(len(scatter)):
+            set_multiple(1.0, state.coef[equation, k], weights[:size])
+            own = dot(weights, symmetric_product(state.gram[equation, k], weights))
+            scatter[k, equation, equation], least = own, min(least, own)
+            squares += state.gram[equation, k, size, size]
+        if least < 1e-6 * squares:
             return False
     return True
 

@@ -96,22 +96,12 @@ def _update_blocks(
             set_multiple(1.0, coef, state.coef[equation, other, low:high])
             set_multiple(1.0, variance, state.variance[equation, other, low:high])
 
-# %% ../../nbs/sampling/sweep.ipynb #3877c18b
+# %% ../../nbs/sampling/sweep.ipynb #b73a2c73
 @kernel
-def _draw_path(
-    rng: np.random.Generator,
-    data: Data,
-    chain: Any,
-    state: State,
-    by_date: Floats,
-    messages: Floats,
-    residuals: Floats,
-) -> None:
+def _draw_path(rng: np.random.Generator, chain: Any, state: State, by_date: Floats, messages: Floats) -> None:
     law = path_law(chain, state.transition)
     state.loglik[0] = forward(law, by_date, messages)
     sample_path(rng, law, by_date, messages, state.states)
-    for equation in range(len(data.y)):
-        pick_errors(data, state, equation, residuals)
     for k in range(len(state.sizes)):
         count, label = 0, np.int8(k)
         for t in range(len(state.states)):
@@ -123,8 +113,9 @@ def _draw_path(
 def _refresh_all(data: Data, links: Links | None, state: State, residuals: Floats) -> None:
     for equation in range(len(data.y)):
         refresh_residuals(data, links, state, equation, residuals)
+        pick_errors(data, state, equation, residuals)
 
-# %% ../../nbs/sampling/sweep.ipynb #13620ae9
+# %% ../../nbs/sampling/sweep.ipynb #d5a32990
 @kernel
 def _record(kept: tuple[Floats, ...], widths: Ints, row: Floats) -> None:
     place = 0
@@ -160,16 +151,23 @@ def run_sweeps(
     frozen, thin, stride, tempering = schedule
     data, state = borrowed(given), borrowed(variables)
     (size, rows), regimes, dates = data.y.shape, len(state.cov), len(state.states)
-    residuals, by_row = np.empty((regimes, size, rows)), np.empty((regimes, rows))
+    # With a fixed response the statistics give the scatter, so only the path needs the rows, if there is one.
+    moving = tails is not None or data.moving_response
+    by_statistics = not (moving or frozen & COEFFICIENTS or tempering or data.by_rows.any())
+    has_path = not by_statistics or (regimes > 1 and not frozen & STATES)
+    residuals, messages = np.empty((regimes, size, rows)), np.empty((2, regimes, dates))
+    # One equation's residuals are then spent, and its log densities take their place.
+    by_row = residuals.reshape((regimes, rows)) if by_statistics and size == 1 else np.empty((regimes, rows))
     by_date = by_row if data.one_row_a_date else np.empty((regimes, dates))
-    messages = np.empty((2, regimes, dates))
-    # With one regime and a fixed response, the statistics tell all, and a sweep need not read the rows.
-    by_statistics = regimes == 1 and tails is None and not (data.moving_response or frozen or tempering)
-    _refresh_all(data, links, state, residuals)
+    if not by_statistics:
+        _refresh_all(data, links, state, residuals)
     for sweep in range(len(temperatures)):
         temperature, recording = temperatures[sweep], len(draws) > 0 and (sweep + 1) % thin == 0
-        if not frozen and move_path(chain, rng, data, links, state, residuals, temperature):
-            _refresh_all(data, links, state, residuals)
+        if data.break_period and not frozen and state.sweeps[0] % data.break_period == 0:
+            if by_statistics:
+                _refresh_all(data, links, state, residuals)
+            if move_path(chain, rng, data, links, state, residuals, temperature) and not by_statistics:
+                _refresh_all(data, links, state, residuals)
         if not frozen & COEFFICIENTS:
             for equation in range(size):
                 _update_blocks(rng, data, prior, links, state, equation, temperature, frozen)
@@ -177,13 +175,15 @@ def run_sweeps(
                     dated = draw_time_effects(rng, data, links, state, equation, temperature)
                     joint = joint_conditional(data, links, state, equation, temperature, dated)
                     draw_jointly(rng, joint, state, equation)
-                if not by_statistics:
+                if has_path:
                     refresh_residuals(data, links, state, equation, residuals)
+                if not by_statistics:
+                    pick_errors(data, state, equation, residuals)
             for t in range(dates):
                 state.gram_states[t] = state.states[t]
 
         scatter, counts = np.zeros(state.cov.shape), regime_totals(state.states, data.counts, regimes)
-        if not (by_statistics and scatter_from_statistics(data, state, scatter[0])):
+        if not (by_statistics and scatter_from_statistics(data, state, scatter)):
             if by_statistics:
                 _refresh_all(data, links, state, residuals)
             scatter = regime_scatter(data, state)
@@ -191,7 +191,7 @@ def run_sweeps(
             draw_covariances(data.noise, rng, scatter, counts, temperature, state.noise_scale, state.cov)
         draw_transition(chain, rng, count_moves(state.states, regimes), state.transition)
 
-        if by_statistics:
+        if not has_path:
             state.loglik[0] = gaussian_log_likelihood(state.cov, scatter, counts)
         elif not frozen & STATES and (regimes > 1 or recording):
             row_log_densities(residuals, data.observed, state.cov, state.df[0], temperature, by_row)
@@ -199,7 +199,9 @@ def run_sweeps(
                 date_log_densities(
                     by_row, data.starts, data.observed, state.cov, data.demeaned, temperature, by_date
                 )
-            _draw_path(rng, data, chain, state, by_date, messages, residuals)
+            _draw_path(rng, chain, state, by_date, messages)
+            for equation in range(0 if by_statistics else size):
+                pick_errors(data, state, equation, residuals)
         if tails is not None:
             draw_row_variables(rng, data, tails, state, temperature)
         state.sweeps[0] += 1

@@ -5,12 +5,13 @@
 # %% auto #0
 __all__ = ['path_law', 'log_path_total', 'draw_transition', 'count_moves']
 
-# %% ../../nbs/states/chain.ipynb #63cb09d8
+# %% ../../nbs/states/chain.ipynb #348a5de0
 from typing import Any
 
 import numpy as np
 
 from ..numerics.compile import Floats, States, generic, kernel
+from ..numerics.lanes import next_difference
 from .ffbs import PathLaw
 
 # %% ../../nbs/states/chain.ipynb #6fd98dcd
@@ -31,16 +32,15 @@ def draw_transition(chain: Any, rng: np.random.Generator, moves: Floats, transit
     "Overwrite `transition` with a draw given the path's counts of moves."
     raise NotImplementedError
 
-# %% ../../nbs/states/chain.ipynb #eab18485
+# %% ../../nbs/states/chain.ipynb #b4df0877
 @kernel
 def count_moves(states: States, regimes: int) -> Floats:
     "The (K, K) counts of moves from one regime to another."
-    moves = np.zeros((regimes, regimes))
-    start = 0
-    for t in range(1, len(states)):
-        if states[t] != states[t - 1]:
-            moves[states[t - 1], states[t - 1]] += t - 1 - start
-            moves[states[t - 1], states[t]] += 1.0
-            start = t
-    moves[states[-1], states[-1]] += len(states) - 1 - start
+    moves, start = np.zeros((regimes, regimes)), 0
+    while start < len(states):
+        last = next_difference(states[1:], states, start)
+        moves[states[start], states[start]] += last - start
+        start = last + 1
+        if start < len(states):
+            moves[states[last], states[start]] += 1.0
     return moves
