@@ -4,6 +4,7 @@ import io
 import tempfile
 import time
 import tracemalloc
+import warnings
 from pathlib import Path
 
 import matplotlib.pyplot as plt
@@ -44,8 +45,12 @@ def rendered(figure):
 
 
 def report(title, model, path, **sizes):
-    "Time each call on a fit that has replayed its regimes, after a tiny fit has compiled the kernels."
+    "Time each call, after a tiny fit has compiled the kernels. The first also serves the plots."
     calls = {
+        "regime_probabilities": lambda fit: fit.regime_probabilities(),
+        "waic": lambda fit: fit.waic(),
+        "loo": lambda fit: fit.loo(),
+        "forecast": lambda fit: fit.forecast(10, fit.design.equations[0].X[:10]),
         "diagnostics": lambda fit: fit.diagnostics(),
         "summary": lambda fit: str(fit.summary()),
         "contrast": lambda fit: fit.contrast(0, 1),
@@ -60,26 +65,28 @@ def report(title, model, path, **sizes):
     options = {"seed": 0, "n_jobs": 1, "progress": False, "check": False}
     tiny = model.fit(draws=10, warmup=10, chains=1, **options)
     fit, seconds = cpu_seconds(lambda: model.fit(**options, **sizes))
-    fit.regime_probabilities()
     print(f"{title}: the fit takes {seconds:.2f} CPU s")
     for name, call in calls.items():
         call(tiny)
-        print(f"  {name:20}{cpu_seconds(call, fit)[1]:7.3f} s")
+        print(f"  {name:22}{cpu_seconds(call, fit)[1]:7.3f} s")
 
 
-def one_break(rng, dates, predictors):
+def one_break(rng, dates, predictors, **options):
     X = rng.standard_normal((dates, predictors))
     y = np.where(np.arange(dates) < dates // 2, 3, -3) * (1 + X[:, 0]) + rng.standard_normal(dates)
-    return ms.HMBB(y, X)
+    return ms.SwitchingRegression(y, X, **options) if options else ms.HMBB(y, X)
 
 
 if __name__ == "__main__":
     plt.switch_backend("agg")
+    warnings.simplefilter("ignore", ms.ReliabilityWarning)
     rng = np.random.default_rng(0)
     beside_arviz(rng)
     with tempfile.TemporaryDirectory() as folder:
         path = Path(folder, "fit.nc")
         report("1,000 dates, 10 predictors", one_break(rng, 1000, 10), path)
+        report("10,000 dates", one_break(rng, 10_000, 10), path)
+        report("10,000 dates, recurring regimes", one_break(rng, 10_000, 10, chain=ms.Markov(2)), path)
         short = {"draws": 200, "warmup": 100, "chains": 2}
         report("200 dates, 10,000 predictors, 400 draws", one_break(rng, 200, 10_000), path, **short)
         report("200,000 dates, 10 predictors, 400 draws", one_break(rng, 200_000, 10), path, **short)

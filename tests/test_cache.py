@@ -48,7 +48,7 @@ def test_two_processes_compile_at_once_and_a_changed_callee_is_noticed(install, 
     assert sorted(install.rglob("*")) == files  # so a read-only install works
 
     linalg = install / "mstr_nb/numerics/linalg.py"
-    linalg.write_text(linalg.read_text().replace("total += a[i] * b[i]", "total += 2 * a[i] * b[i]"))
+    linalg.write_text(linalg.read_text().replace("return float(total(sums))", "return 2 * total(sums)"))
     assert output(start(PROGRAM, install, NUMBA_CACHE_DIR=cache)) == [0, 0]
 
 

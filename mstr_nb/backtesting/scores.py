@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['diebold_mariano', 'Backtest']
 
-# %% ../../nbs/backtesting/scores.ipynb #7000d0ff
+# %% ../../nbs/backtesting/scores.ipynb #95a5d9cd
 from dataclasses import dataclass
 from html import escape
 from typing import TYPE_CHECKING, Any
@@ -16,6 +16,7 @@ import pandas as pd
 from ..data.dates import date_label
 from ..errors import InputError, one_of
 from ..results.style import ACCENT, INK, date_axis, make_axes, plain
+from ..results.summary import html_block
 from ..results.terms import check_share
 
 if TYPE_CHECKING:
@@ -36,7 +37,7 @@ def diebold_mariano(gains: "pd.Series[float]", horizon: int = 1) -> "pd.Series[f
     test = OLS(values, np.ones(len(values))).fit(cov_type="HAC", cov_kwds=options, use_t=True)
     return pd.Series(np.r_[test.params, test.bse, test.tvalues, test.pvalues], names).astype(float)
 
-# %% ../../nbs/backtesting/scores.ipynb #db64b39b
+# %% ../../nbs/backtesting/scores.ipynb #50704ba4
 @dataclass(frozen=True, eq=False, repr=False)
 class Backtest:
     """Out-of-sample scores of the `"model"` and each baseline. It displays as its summary.
@@ -125,4 +126,4 @@ class Backtest:
 
     def _repr_html_(self) -> str:
         table = self.summary().to_html(float_format="{:.4g}".format, border=0)
-        return f"<p>{escape(self._heading())}</p>{table}"
+        return html_block(f"<p>{escape(self._heading())}</p>", table)

@@ -85,7 +85,7 @@ def random_columns(random: tuple[str, ...], equations: Iterable[Equation], rows:
                 Z[:, place] = equation.X[:, equation.terms.index(name)]
     return Z
 
-# %% ../../nbs/data/inputs.ipynb #f7429a26
+# %% ../../nbs/data/inputs.ipynb #d1b0985f
 def covariates_by_equation(X: Any, names: list[str]) -> list[Any]:
     "What the user gave each equation."
     if not isinstance(X, Mapping):
@@ -146,18 +146,18 @@ def _read(y: Any, X: Any, time: Any, entity: Any) -> Design:
     values, n = responses.table.take(layout.rows[0]), len(layout.unit)
     nothing = np.empty((n, 0))
     design = Design(
-        values,
-        (),
-        layout.dates,
-        layout.starts,
-        True,
-        False,
-        False,
-        layout.units,
-        layout.unit,
-        None,
-        (),
-        nothing,
+        y=values,
+        equations=(),
+        dates=layout.dates,
+        starts=layout.starts,
+        intercept=True,
+        shared_intercept=False,
+        shared_variance=False,
+        units=layout.units,
+        unit=layout.unit,
+        effects=None,
+        random=(),
+        Z=nothing,
     )
     no_term, no_row = np.zeros(0, bool), np.zeros(n, bool)
     bare = [

@@ -14,8 +14,8 @@ from numba.core.imputils import lower_getattr_generic
 from numba.core.typing.templates import AttributeTemplate
 from numba.extending import infer_getattr, intrinsic, models, register_model
 
-# %% ../../nbs/numerics/borrowing.ipynb #9e6e7241
-class _Borrowed(types.Type):  # type: ignore[misc]
+# %% ../../nbs/numerics/borrowing.ipynb #8d27faf1
+class _Borrowed(types.Type):
     def __init__(self, owner: Any) -> None:
         self.owner, self.instance_class = owner, owner.instance_class
         super().__init__(f"borrowed {owner}")

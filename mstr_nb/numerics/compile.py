@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['Floats', 'Ints', 'Bools', 'States', 'Function', 'Kernel', 'kernel', 'generic', 'implements']
 
-# %% ../../nbs/numerics/compile.ipynb #d239d467
+# %% ../../nbs/numerics/compile.ipynb #a5e9f4f3
 from collections.abc import Callable
 from functools import cached_property, update_wrapper
 from typing import Any, NamedTuple, TypeAlias, TypeVar, cast
@@ -15,6 +15,7 @@ import numpy as np
 from llvmlite import binding
 from numba.core import codegen, compiler, types
 from numba.core.registry import cpu_target
+from numba.core.types.misc import VarArg
 from numba.core.typing.templates import AbstractTemplate
 from numba.extending import lower_builtin
 from numpy.typing import NDArray
@@ -67,7 +68,7 @@ def _translate(function: Callable[..., Any], arguments: tuple[Any, ...]) -> _Tra
     )
     return _Translation(made.signature, made.fndesc, library)
 
-# %% ../../nbs/numerics/compile.ipynb #9d5c505a
+# %% ../../nbs/numerics/compile.ipynb #cb8c31aa
 class Kernel:
     "A compiled function. `py_func` is the original."
 
@@ -101,7 +102,7 @@ class Kernel:
             def generic(_, arguments: tuple[Any, ...], keywords: Any) -> Any:
                 return translation(tuple(arguments)).signature
 
-        @lower_builtin(self, types.VarArg(types.Any))  # type: ignore[untyped-decorator]
+        @lower_builtin(self, VarArg(types.Any))  # type: ignore[untyped-decorator]
         def call(context: Any, builder: Any, signature: Any, values: Any) -> Any:
             _, descriptor, library = translation(signature.args)
             context.add_linking_libs([library])

@@ -15,13 +15,13 @@ from numba.extending import intrinsic, lower_builtin, models, register_model, ty
 
 from .compile import States, kernel
 
-# %% ../../nbs/numerics/lanes.ipynb #db334651
+# %% ../../nbs/numerics/lanes.ipynb #d5037873
 WIDTH = 16 if "+avx512f" in (config.CPU_FEATURES or codegen.get_host_cpu_features()) else 8
 _DOUBLE, _INT = ir.DoubleType(), ir.IntType(32)
 _VECTOR, _PLACES = ir.VectorType(_DOUBLE, WIDTH), ir.Constant(ir.VectorType(_INT, WIDTH), list(range(WIDTH)))
 
 
-class Lanes(types.Type):  # type: ignore[misc]
+class Lanes(types.Type):
     "The type of `WIDTH` floats in registers."
 
 

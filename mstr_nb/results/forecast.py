@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['Forecast', 'ranked_probability_score', 'require_forecastable', 'starting_point', 'labelled', 'forecast']
 
-# %% ../../nbs/results/forecast.ipynb #cbaa720f
+# %% ../../nbs/results/forecast.ipynb #39f618c3
 from dataclasses import dataclass
 from functools import cached_property
 from html import escape
@@ -22,6 +22,7 @@ from ..errors import InputError, one_of, whole
 from ..numerics.compile import Floats
 from .draws import Draws
 from .predictive import Predictive, joint_paths, last_probabilities, path_draws
+from .summary import html_block
 from .terms import check_share
 
 if TYPE_CHECKING:
@@ -29,7 +30,7 @@ if TYPE_CHECKING:
 
     from mstr_nb.results.fit import Fit
 
-# %% ../../nbs/results/forecast.ipynb #b85bfa52
+# %% ../../nbs/results/forecast.ipynb #e7bc9874
 @dataclass(frozen=True, eq=False, repr=False)
 class Forecast:
     """A predictive distribution for later dates. Tables are by date (in a panel, date and unit) and equation.
@@ -170,7 +171,7 @@ class Forecast:
 
     def _repr_html_(self) -> str:
         table = self._overview().to_html(max_rows=12, float_format="{:.4g}".format, border=0)
-        return f"<p>{escape(self._heading())}</p>{table}"
+        return html_block(f"<p>{escape(self._heading())}</p>", table)
 
 
 def ranked_probability_score(ordered: Floats, outcomes: Floats) -> Floats:

@@ -5,11 +5,11 @@
 # %% auto #0
 __all__ = ['match', 'align', 'permute', 'natural_order']
 
-# %% ../../nbs/sampling/labels.ipynb #9571e33e
+# %% ../../nbs/sampling/labels.ipynb #e66c3df2
 import numpy as np
 
 from ..numerics.compile import Floats, Ints, States, kernel
-from .chain import Draws
+from .chain import DrawArrays
 
 # %% ../../nbs/sampling/labels.ipynb #10679140
 @kernel
@@ -61,7 +61,7 @@ def align(paths: States, regimes: int, pivot: int) -> tuple[Ints, Floats]:
             break
     return orders, reference
 
-# %% ../../nbs/sampling/labels.ipynb #199efe5c
+# %% ../../nbs/sampling/labels.ipynb #4d7cbefe
 _REGIME_AXES = {
     "coef": [1],
     "cov": [0],
@@ -73,7 +73,7 @@ _REGIME_AXES = {
 }
 
 
-def permute(draws: Draws, orders: Ints) -> None:
+def permute(draws: DrawArrays, orders: Ints) -> None:
     """Rename regimes in place: in draw i, regime k becomes what was `orders[i, k]`. Draws have one leading
     axis."""
     distinct, groups = np.unique(orders, axis=0, return_inverse=True)
@@ -88,8 +88,8 @@ def permute(draws: Draws, orders: Ints) -> None:
                         full, axis + 1
                     )
 
-# %% ../../nbs/sampling/labels.ipynb #668010c9
-def natural_order(draws: Draws, reference: Floats, y: Floats) -> Ints:
+# %% ../../nbs/sampling/labels.ipynb #aac2a74c
+def natural_order(draws: DrawArrays, reference: Floats, y: Floats) -> Ints:
     "The order of aligned regimes. `y` is the first response on the reference's dates, NaN where unobserved."
     sizes = draws["sizes"].mean(0)
     used, weights, y = np.flatnonzero(sizes >= 1), reference[~np.isnan(y)], y[~np.isnan(y)]

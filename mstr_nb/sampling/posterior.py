@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['coefficient_name', 'to_posterior']
 
-# %% ../../nbs/sampling/posterior.ipynb #59106498
+# %% ../../nbs/sampling/posterior.ipynb #d0c4cf53
 import math
 from collections.abc import Hashable
 from typing import Any
@@ -15,7 +15,7 @@ import pandas as pd
 import xarray as xr
 
 from ..data.design import Design
-from .chain import Draws
+from .chain import DrawArrays
 from .problem import Problem
 
 # %% ../../nbs/sampling/posterior.ipynb #587961ce
@@ -53,8 +53,8 @@ def _prior_parameters(problem: Problem, latent: np.ndarray) -> dict[str, tuple[A
             )
     return variables
 
-# %% ../../nbs/sampling/posterior.ipynb #a7ce128e
-def to_posterior(problem: Problem, draws: Draws) -> xr.Dataset:
+# %% ../../nbs/sampling/posterior.ipynb #61a86074
+def to_posterior(problem: Problem, draws: DrawArrays) -> xr.Dataset:
     "The labelled posterior, from arrays with leading axes (chain, draw). It takes over their memory."
     design, regimes = problem.spec.design, np.arange(problem.spec.regimes)
     scale = np.array([scaling.scale for scaling in problem.scalings])

@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['reserve', 'Progress', 'run_rounds']
 
-# %% ../../nbs/sampling/rounds.ipynb #226002d3
+# %% ../../nbs/sampling/rounds.ipynb #8727ea50
 import time
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -16,12 +16,12 @@ import psutil
 from joblib.parallel import get_active_backend
 
 from ..errors import InputError
-from .chain import Chain, Draws
+from .chain import Chain, DrawArrays
 from .parallel import count_workers, progress_bar, run_tasks
 from .problem import Problem
 
-# %% ../../nbs/sampling/rounds.ipynb #aa258a3c
-def reserve(problem: Problem, example: Chain, chains: int, draws: int) -> Draws:
+# %% ../../nbs/sampling/rounds.ipynb #2b1ef20e
+def reserve(problem: Problem, example: Chain, chains: int, draws: int) -> DrawArrays:
     "Empty arrays for (chain, draw), shaped like what `example` keeps."
     shapes = example.advance(problem, 0)
     each = sum(np.prod(values.shape[1:], dtype=float) * values.itemsize for values in shapes.values())
@@ -39,7 +39,7 @@ def reserve(problem: Problem, example: Chain, chains: int, draws: int) -> Draws:
         name: np.empty((chains, draws, *values.shape[1:]), values.dtype) for name, values in shapes.items()
     }
 
-# %% ../../nbs/sampling/rounds.ipynb #bd63762f
+# %% ../../nbs/sampling/rounds.ipynb #285b0d82
 _ROUND_SECONDS = 0.6
 
 
@@ -48,7 +48,7 @@ class Progress:
     "How far a run has come. `position` changes in one step, so an interrupt never finds it half updated."
 
     position: tuple[int, list[Chain]]  # sweeps made, and the chains after them
-    draws: Draws
+    draws: DrawArrays
     warmup: int
     thin: int
 
@@ -57,7 +57,7 @@ class Progress:
         "Sweeps in the whole run."
         return self.warmup + self.thin * int(self.draws["loglik"].shape[1])
 
-    def kept(self) -> Draws:
+    def kept(self) -> DrawArrays:
         "The draws made so far."
         count = max(self.position[0] - self.warmup, 0) // self.thin
         return {name: values[:, :count] for name, values in self.draws.items()}
@@ -65,7 +65,7 @@ class Progress:
 
 def _advance(
     problem: Problem, discarded: int, kept: int, thin: int, chain: Chain
-) -> tuple[Chain, Draws, float]:
+) -> tuple[Chain, DrawArrays, float]:
     began, chain = time.perf_counter(), chain.copy()
     if discarded:
         chain.advance(problem, discarded)
