@@ -50,7 +50,7 @@ class Equation:
         "The names of the P columns, such as `gdp[3]`."
         return term_names(self.dims, self.coords)
 
-# %% ../../nbs/data/design.ipynb #f7dbce75
+# %% ../../nbs/data/design.ipynb #1c075ca7
 @dataclass(frozen=True, eq=False, repr=False)
 class Design:
     "Responses, covariates and their labels: n rows on T dates, for N equations."
@@ -94,6 +94,11 @@ class Design:
     def date_of_row(self) -> Ints:
         "(n,) Each row's position in `dates`."
         return np.repeat(np.arange(len(self.dates)), np.diff(self.starts))
+
+    @cached_property
+    def one_row_a_date(self) -> bool:
+        "Whether a date's density is that of its one row."
+        return bool((np.diff(self.starts) == 1).all()) and not self.time_effects
 
     @cached_property
     def row_index(self) -> pd.Index:

@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['scored_rows', 'pointwise_log_likelihood', 'waic', 'loo']
 
-# %% ../../nbs/results/criteria.ipynb #15021c43
+# %% ../../nbs/results/criteria.ipynb #cbb5b7a5
 from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
@@ -16,7 +16,7 @@ from ..data.dates import date_label
 from ..data.design import Design
 from ..errors import ReliabilityWarning, warn
 from ..numerics.compile import Bools, Floats, Ints, kernel
-from .draws import Draws, log_densities, log_sum_exp, residuals
+from .draws import Draws, by_row, log_densities, log_sum_exp, residuals
 from .estimate import Estimate
 from .importance import LeaveOneOut
 from .replay import law_at, laws_of, sample_paths
@@ -26,7 +26,7 @@ from ..states.smoother import left_out_weights
 if TYPE_CHECKING:
     from mstr_nb.results.fit import Fit
 
-# %% ../../nbs/results/criteria.ipynb #1438013d
+# %% ../../nbs/results/criteria.ipynb #3607749a
 def _rows_on_date(design: Design) -> Ints:
     "(n,) How many rows of each row's date are observed."
     seen = ~np.isnan(design.y).all(axis=1)
@@ -44,41 +44,41 @@ def _left_out(laws: PathLaw, log_density: Floats, out: Floats) -> None:
         left_out_weights(law_at(laws, s), log_density[s], out[s])
 
 
-def _pointwise(fit: "Fit", conditional: bool) -> Iterator[Floats]:
+def _pointwise(fit: "Fit", draws: Draws, conditional: bool) -> Iterator[Floats]:
     "Batches (draws, scored rows) of the log density of a row given the others."
     design, rng = fit.spec.design, np.random.default_rng(fit.run.seed)
-    scored, sizes = np.flatnonzero(scored_rows(design)), np.maximum(_rows_on_date(design), 2)
-    date, inflation = design.date_of_row[scored], sizes / (sizes - 1)
-    for _, batch in Draws.of(fit).batches(design):
+    scored, sizes = scored_rows(design), np.maximum(_rows_on_date(design), 2)
+    inflation = sizes / (sizes - 1)
+    for _, batch in draws.batches(design):
         errors = residuals(design, batch.means(design))
         rows, dates = log_densities(batch, design, errors)
         if design.time_effects:
             rows = log_densities(batch, design, errors * np.sqrt(inflation))[0]
             rows -= len(design.equations) / 2 * np.log(inflation)
-        rows = rows.take(scored, axis=-1)
         if conditional:
-            states = sample_paths(rng, laws_of(fit, batch), dates).take(date, axis=-1)
-            yield np.take_along_axis(rows, states[:, None], axis=1)[:, 0]
-            continue
-        weights = np.empty_like(dates)
-        _left_out(laws_of(fit, batch), dates, weights)
-        others = weights.take(date, axis=-1)
-        if design.units is not None:
-            others += dates.take(date, axis=-1) - rows
-        yield log_sum_exp(others + rows, 1) - log_sum_exp(others, 1)
+            states = sample_paths(rng, laws_of(fit, batch), dates).take(design.date_of_row, axis=-1)
+            values = np.take_along_axis(rows, states[:, None], axis=1)[:, 0]
+        else:
+            weights = np.empty_like(dates)
+            _left_out(laws_of(fit, batch), dates, weights)
+            others = by_row(design, weights)
+            if design.units is not None:
+                others += by_row(design, dates) - rows
+            values = log_sum_exp(others + rows, 1) - log_sum_exp(others, 1)
+        yield values if scored.all() else values[:, scored]
 
 
 def pointwise_log_likelihood(fit: "Fit") -> Floats:
     "(chain, draw, n) log p(row | the other rows, parameters) in the sample, and 0 outside `scored_rows`."
     scored, sizes = scored_rows(fit.spec.design), fit.posterior.sizes
     out, first = np.zeros((sizes["chain"] * sizes["draw"], len(scored))), 0
-    for batch in _pointwise(fit, conditional=False):
+    for batch in _pointwise(fit, Draws.of(fit), conditional=False):
         out[first : first + len(batch), scored] = batch
         first += len(batch)
     return out.reshape(sizes["chain"], sizes["draw"], -1)
 
-# %% ../../nbs/results/criteria.ipynb #2d624c3d
-def _by_row(fit: "Fit", values: Floats, name: str) -> "pd.Series[float]":
+# %% ../../nbs/results/criteria.ipynb #60b37469
+def _labelled(fit: "Fit", values: Floats, name: str) -> "pd.Series[float]":
     return pd.Series(values, fit.spec.design.row_index[scored_rows(fit.spec.design)], name=name)
 
 
@@ -111,27 +111,27 @@ def waic(fit: "Fit", conditional: bool = False) -> Estimate:
     """
     count, rows = 0, int(scored_rows(fit.spec.design).sum())
     log_total, mean, squares = np.full(rows, -np.inf), np.zeros(rows), np.zeros(rows)
-    for batch in _pointwise(fit, conditional):
+    for batch in _pointwise(fit, Draws.of(fit).enough_for(fit.spec.design), conditional):
         log_total = log_sum_exp(np.vstack([log_total, batch]), 0)
         shift, count = batch.mean(axis=0) - mean, count + len(batch)
         squares += len(batch) * (batch.var(axis=0) + shift**2 * (1 - len(batch) / count))
         mean += shift * len(batch) / count
-    penalty = _by_row(fit, squares / count, "variance")
+    penalty = _labelled(fit, squares / count, "variance")
     note = _doubts(penalty, 0.4, "WAIC: the variance of the log density", "Prefer loo() or log_evidence().")
-    scores = _by_row(fit, log_total - np.log(count) - squares / count, "waic")
+    scores = _labelled(fit, log_total - np.log(count) - squares / count, "waic")
     return _estimate("WAIC", "given the states" if conditional else "states summed out", scores, note)
 
 
 def loo(fit: "Fit") -> Estimate:
     "The leave-one-row-out log score, with its standard error over rows and each row's Pareto k."
-    draws = fit.posterior.sizes["chain"] * fit.posterior.sizes["draw"]
-    stream = LeaveOneOut(draws, int(scored_rows(fit.spec.design).sum()))
-    for batch in _pointwise(fit, conditional=False):
+    draws = Draws.of(fit).enough_for(fit.spec.design)
+    stream = LeaveOneOut(len(draws), int(scored_rows(fit.spec.design).sum()))
+    for batch in _pointwise(fit, draws, conditional=False):
         stream.add(batch)
     scores, shapes = stream.result()
-    pareto_k, limit = _by_row(fit, shapes, "pareto_k"), min(1 - 1 / np.log10(max(draws, 10)), 0.7)
+    pareto_k, limit = _labelled(fit, shapes, "pareto_k"), min(1 - 1 / np.log10(max(len(draws), 10)), 0.7)
     advice = "Such rows sway the fit: try Student-t noise, more draws, log_evidence() or backtest()."
     note = _doubts(pareto_k, limit, "LOO: Pareto k", advice)
     return _estimate(
-        "LOO", "Pareto-smoothed importance sampling", _by_row(fit, scores, "loo"), note, pareto_k
+        "LOO", "Pareto-smoothed importance sampling", _labelled(fit, scores, "loo"), note, pareto_k
     )

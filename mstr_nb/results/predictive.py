@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['last_probabilities', 'Predictive', 'path_draws', 'absorb', 'one_step', 'joint_paths']
 
-# %% ../../nbs/results/predictive.ipynb #8f014b12
+# %% ../../nbs/results/predictive.ipynb #056b15b8
 import math
 from collections.abc import Iterator, Sequence
 from typing import TYPE_CHECKING, NamedTuple
@@ -15,7 +15,7 @@ from scipy.special import ndtri
 
 from ..data.design import Design
 from ..numerics.compile import Floats, Ints, States, kernel
-from .draws import Draws, log_densities, log_sum_exp, residuals
+from .draws import Draws, by_row, log_densities, log_sum_exp, residuals
 from ..states.ffbs import PathLaw
 from ..states.smoother import regime_probabilities
 
@@ -73,7 +73,7 @@ def _shocks(seed: int, position: int, df: Floats, rows: int, equations: int) -> 
     scale = np.ones((rows, size)) if np.isinf(df[0]) else np.sqrt(df / rng.chisquare(df, (rows, size)))
     return uniform[0], ndtri(uniform[1:]).reshape(rows, equations, size), scale
 
-# %% ../../nbs/results/predictive.ipynb #8b9bcc44
+# %% ../../nbs/results/predictive.ipynb #31a59023
 class Predictive(NamedTuple):
     "The predictive distribution of n rows on T dates. Scores are NaN where the outcome is unknown."
 
@@ -129,7 +129,7 @@ def _mixture(
     states = np.ascontiguousarray(below.sum(axis=0, dtype=np.int8))
     _fill_paths(means, draws.cov_root, states, date, scale, paths)
 
-    row_weights = weights.take(date, axis=-1)
+    row_weights = by_row(design, weights)
     mean = np.einsum("ski,skei->ie", row_weights, means) / size
     log_score, pit = np.full(len(y), np.nan), np.zeros(y.shape)
     if not np.isnan(y).all():

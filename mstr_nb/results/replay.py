@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['laws_of', 'law_at', 'sample_paths', 'Replay', 'replay', 'state_draws']
 
-# %% ../../nbs/results/replay.ipynb #3ac422f2
+# %% ../../nbs/results/replay.ipynb #d07748dd
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
@@ -13,7 +13,7 @@ import numpy as np
 
 from ..data.design import Design
 from ..numerics.compile import Floats, States, kernel
-from .draws import Draws, log_densities, residuals
+from .draws import Draws, by_row, log_densities, residuals
 from ..states.ffbs import PathLaw, forward, sample_path
 from ..states.smoother import regime_probabilities
 
@@ -57,7 +57,7 @@ def _open_dates(fit: "Fit") -> int:
     "How many dates have a regime to infer. Breaks fall inside the sample: after it, the last regime holds."
     return len((fit.design if fit.spec.chain.recurring else fit.spec.design).dates)
 
-# %% ../../nbs/results/replay.ipynb #dca45167
+# %% ../../nbs/results/replay.ipynb #40eb84cd
 @dataclass(frozen=True, eq=False)
 class Replay:
     "Averages over the draws: regime probabilities (T, K), and the means of y (n, N) under two of them."
@@ -81,8 +81,8 @@ def _completed(design: Design, fitted: Floats) -> Floats:
 
 
 def replay(fit: "Fit") -> Replay:
-    "Run the filter and smoother under every draw, on all the dates that `fit` has seen."
-    design, draws, known = fit.design, Draws.of(fit), _open_dates(fit)
+    "Run the filter and smoother under the draws, on all the dates that `fit` has seen."
+    design, draws, known = fit.design, Draws.of(fit).enough_for(fit.spec.design), _open_dates(fit)
     regimes, dates = fit.spec.regimes, len(design.dates)
     totals, fitted = np.zeros((3, regimes, dates)), np.zeros((2, *design.y.T.shape))
     for _, batch in draws.batches(design):
@@ -95,7 +95,7 @@ def replay(fit: "Fit") -> Replay:
             chances[..., -1, known:] = 1.0
         totals += chances.sum(axis=1)
         for weights, out in zip(chances[::2], fitted, strict=True):
-            out += np.einsum("ski,skei->ei", weights.take(design.date_of_row, axis=-1), means)
+            out += np.einsum("ski,skei->ei", by_row(design, weights), means)
     predicted, filtered, smoothed = totals.transpose(0, 2, 1) / len(draws)
     return Replay(
         predicted, filtered, smoothed, *(_completed(design, each.T / len(draws)) for each in fitted)

@@ -62,7 +62,7 @@ def _scaled_columns(
             X[place] = demean_by_date(X[place], design.starts, ~np.isnan(design.y[:, index]))
     return X, np.array(first, np.int64)
 
-# %% ../../nbs/sampling/problem.ipynb #bb64a269
+# %% ../../nbs/sampling/problem.ipynb #087e26c8
 class Problem:
     "The kernels' arguments for a specification."
 
@@ -133,7 +133,7 @@ class Problem:
             independent=spec.prior.independent,
             demeaned=design.time_effects,
             gaps=gaps,
-            one_row_a_date=bool((np.diff(design.starts) == 1).all()) and not design.time_effects,
+            one_row_a_date=design.one_row_a_date,
             moving_response=noise.full or design.entity_effects or bool(design.random),
             break_period=0 if fixed else 1 if crowded else 2 if y.size < 500 else 10,
         )
