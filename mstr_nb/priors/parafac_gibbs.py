@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = []
 
-# %% ../../nbs/priors/parafac_gibbs.ipynb #d1c5dbf8
+# %% ../../nbs/priors/parafac_gibbs.ipynb #110c3449
 import math
 
 import numpy as np
@@ -14,6 +14,7 @@ from ..numerics.compile import Floats, implements, kernel
 from ..numerics.linalg import dot, set_multiple
 from ..numerics.slice import accept
 from .misfit import Misfit, draw_unshrunk, misfit_of, sum_out_unshrunk
+from .normal import draw_noise_factor
 from .parafac_backfit import draw_margins, draw_slices
 from mstr_nb.priors.parafac_blocked import (
     draw_blocked,
@@ -21,6 +22,7 @@ from mstr_nb.priors.parafac_blocked import (
     mode_log_marginal,
     mode_scores,
     mode_system,
+    rows_covariance,
 )
 from mstr_nb.priors.parafac_scales import (
     draw_scales,
@@ -29,7 +31,7 @@ from mstr_nb.priors.parafac_scales import (
     rescale_deviations,
 )
 from .parafac_state import Parafac, ParafacSettings, compose, unpack
-from .regression import Regression, update_prior
+from .regression import Regression, System, update_prior
 
 # %% ../../nbs/priors/parafac_gibbs.ipynb #868abfe5
 _JUMP_CHANCE, _JUMP_SD = 0.25, 2.5
@@ -52,7 +54,7 @@ def _jump_and_draw(rng: np.random.Generator, tensor: Parafac, statistics: Floats
             tensor.kappa2[m] = old
     draw_blocked(rng, tensor, system, m, scores, rho)
 
-# %% ../../nbs/priors/parafac_gibbs.ipynb #b7235b4a
+# %% ../../nbs/priors/parafac_gibbs.ipynb #dc49438a
 _OVER_RELAXED = -0.8
 
 
@@ -66,11 +68,17 @@ def _update_parafac(
     variance: Floats,
     coef: Floats,
 ) -> float:
-    tensor, removed = unpack(prior, equation, data.shrunk, latent), sum_out_unshrunk(data, variance)
+    tensor = unpack(prior, equation, data.shrunk, latent)
     (modes, rank), sweep = tensor.lam.shape, int(tensor.sweeps[0])
     tensor.sweeps[0] += 1.0
     full, backfit = sweep < 10, data.by_rows and (not prior.soft or data.table.shape[1] >= prior.backfit_from)
     mode, component = int(rng.random() * modes) if backfit else sweep % modes, int(rng.random() * rank)
+    noise, rho = 1.0, 0.0 if full else _OVER_RELAXED
+    if data.by_rows and data.noise_shape and not (backfit or full) and rng.random() < _JUMP_CHANCE:
+        system = System(data, variance, True, rows_covariance(tensor, data.table, mode)[0])
+        noise, rho = draw_noise_factor(rng, system, 1.0), 0.0
+        set_multiple(noise**-0.5, data.table.reshape(-1), data.table.reshape(-1))
+    removed = sum_out_unshrunk(data, variance)
     misfit = misfit_of(data, compose(tensor)) if backfit else Misfit(data, np.empty(data.shrunk))
     for m in range(modes):
         if not prior.soft:
@@ -83,9 +91,9 @@ def _update_parafac(
                 if full or d == component:
                     draw_slices(rng, tensor, misfit, m, d)
         elif data.by_rows:
-            draw_blocked_by_rows(rng, tensor, data.table, m, 0.0 if full else _OVER_RELAXED)
+            draw_blocked_by_rows(rng, tensor, data.table, m, rho)
         else:
-            _jump_and_draw(rng, tensor, data.table, m, 0.0 if full else _OVER_RELAXED)
+            _jump_and_draw(rng, tensor, data.table, m, rho)
     if not backfit:
         misfit = misfit_of(data, compose(tensor))
 
@@ -99,4 +107,4 @@ def _update_parafac(
     set_multiple(1.0 / tensor.summary[0], tensor.phi, tensor.summary[1:])
     set_multiple(1.0, compose(tensor), coef[: data.shrunk])
     draw_unshrunk(rng, removed, coef)
-    return 1.0
+    return noise
