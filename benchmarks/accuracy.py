@@ -39,7 +39,7 @@ def default_fits(name, model, seeds, describe):
         )
 
 
-def volatility(seeds=5):
+def volatility(seeds=10):
     model = ms.MSTR(*ms.datasets.load_volatility(), regimes=3, rank=2, noise=ms.Gaussian("diagonal"))
     default_fits(
         "volatility",
@@ -105,16 +105,18 @@ def tensors():
                 f"{max(right, 1 - right):.1%}, MSE {error:.4f}, {mixing(fit)}",
                 flush=True,
             )
-    data = ms.simulate.tensor(5400, "diagonal", size=32, variances=0.5, seed=1)
-    fit = ms.MSTR(data.y.values[:400], data.X[:400], regimes=1, rank=3).fit(
-        seed=0, progress=False, check=False
-    )
-    errors = (
-        data.y.values[400:]
-        - np.tensordot(data.X[400:], mean_coef(fit)[0])
-        - float(fit.posterior.intercept.mean())
-    )
-    print(f"32 x 32 identity, 400 rows: test MSE {(errors**2).mean():.2f} (target 1.41), {mixing(fit)}")
+    for seed in range(5):
+        data = ms.simulate.tensor(5400, "diagonal", size=32, variances=0.5, seed=seed)
+        model = ms.MSTR(data.y.values[:400], data.X[:400], regimes=1, rank=3)
+        fit = model.fit(seed=0, progress=False, check=False)
+        errors = (
+            data.y.values[400:]
+            - np.tensordot(data.X[400:], mean_coef(fit)[0])
+            - float(fit.posterior.intercept.mean())
+        )
+        print(
+            f"32 x 32 identity, data set {seed}: test MSE {(errors**2).mean():.2f} (target 1.41), {mixing(fit)}"
+        )
 
 
 def main():

@@ -55,7 +55,9 @@ def beside_statsmodels():
         result, theirs = timed(
             lambda: MarkovRegression(y, 2, exog=X, switching_variance=True).fit(cov_type="none")
         )
-    fit, ours = timed_fit(ms.SwitchingRegression(y, X, chain=ms.Markov(2)))
+    model = ms.SwitchingRegression(y, X, chain=ms.Markov(2))
+    (fit, ours), longer = timed_fit(model), timed_fit(model, warmup=1000)[1]
+    print(f"  worst ESS {fit.diagnostics().ess_bulk.min():.0f}; with warmup=1000 it takes {longer:.2f} CPU s")
     print(
         f"  log-likelihood: statsmodels' maximum {result.llf:.0f}, our "
         f"posterior mean {fit.posterior.loglik.mean():.0f}"

@@ -48,8 +48,8 @@ CASES = {
     "500 units x 100 dates": (series, {"dates": 100, "units": 500}, {}),
     "1,000,000 dates": (series, {"dates": 10**6}, SHORT),
     "200 rows, 10,000 predictors": (wide, {}, {"draws": 200, "warmup": 300}),
-    "64 x 64 tensor, 1,000 rows": (tensor, {"shape": (64, 64)}, SHORT | {"chains": 2}),
-    "20 x 20 x 20 tensor, 1,000 rows": (tensor, {"shape": (20, 20, 20)}, SHORT | {"chains": 2}),
+    "64 x 64 tensor, 1,000 rows": (tensor, {"shape": (64, 64)}, {"warmup": 100, "chains": 2}),
+    "20 x 20 x 20 tensor, 1,000 rows": (tensor, {"shape": (20, 20, 20)}, {"warmup": 100, "chains": 2}),
     "5,000 units x 100 dates": (series, {"dates": 100, "units": 5000}, SHORT),
 }
 
