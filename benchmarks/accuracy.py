@@ -114,9 +114,8 @@ def tensors():
             - np.tensordot(data.X[400:], mean_coef(fit)[0])
             - float(fit.posterior.intercept.mean())
         )
-        print(
-            f"32 x 32 identity, data set {seed}: test MSE {(errors**2).mean():.2f} (target 1.41), {mixing(fit)}"
-        )
+        score = f"test MSE {(errors**2).mean():.2f} (target 1.41)"
+        print(f"32 x 32 identity, data set {seed}: {score}, {mixing(fit)}", flush=True)
 
 
 def main():
