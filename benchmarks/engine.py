@@ -50,13 +50,17 @@ def two_regimes(dates=5000, size=20):
 
 
 def beside_statsmodels():
+    "Medians over five seeds. The two take turns, so that a busy machine slows both."
     y, X = two_regimes()
-    with one_blas_thread():
-        result, theirs = timed(
-            lambda: MarkovRegression(y, 2, exog=X, switching_variance=True).fit(cov_type="none")
-        )
-    model = ms.SwitchingRegression(y, X, chain=ms.Markov(2))
-    (fit, ours), longer = timed_fit(model), timed_fit(model, warmup=1000)[1]
+    model, times = ms.SwitchingRegression(y, X, chain=ms.Markov(2)), np.empty((5, 3))
+    for seed, row in enumerate(times):
+        with one_blas_thread():
+            result, row[0] = timed(
+                lambda: MarkovRegression(y, 2, exog=X, switching_variance=True).fit(cov_type="none")
+            )
+        fit, row[1] = timed_fit(model, seed=seed)
+        row[2] = timed_fit(model, seed=seed, warmup=1000)[1]
+    theirs, ours, longer = np.median(times, axis=0)
     print(f"  worst ESS {fit.diagnostics().ess_bulk.min():.0f}; with warmup=1000 it takes {longer:.2f} CPU s")
     print(
         f"  log-likelihood: statsmodels' maximum {result.llf:.0f}, our "
