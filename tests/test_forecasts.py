@@ -283,7 +283,8 @@ def test_a_backtest_refuses_impossible_options(table, options, message):
 
 def test_names_stay_text(table):
     ahead = tiny_fit(table.a.rename("<b>$a_b$</b>"), chain=CHAINS[1]).forecast(2)
-    assert "&lt;b&gt;$a_b$" in ahead._repr_html_() and "last regime holds" in repr(ahead)
+    assert "&lt;b&gt;<span>$</span>a_b<span>$</span>" in ahead._repr_html_()
+    assert "last regime holds" in repr(ahead)
     assert ahead.plot().axes[0].get_ylabel() == r"<b>\$a_b\$</b>"
 
 

@@ -40,6 +40,8 @@ class Fit:
     """A fitted model. Results are in the data's units, with its names and dates.
 
     Regimes are numbered from 0 and mean the same in every draw. Change-point regimes are in order of time.
+    On long samples, regime probabilities, fitted values, WAIC and LOO use evenly spaced draws: ten million
+    over the rows, and at least 1,000.
 
     Attributes
     ----------
