@@ -20,6 +20,7 @@ from .draws import Draws, by_row, log_densities, log_sum_exp, residuals
 from .estimate import Estimate
 from .importance import LeaveOneOut
 from .replay import law_at, laws_of, sample_paths
+from ..sampling.parallel import one_blas_thread
 from ..states.ffbs import PathLaw
 from ..states.smoother import left_out_weights
 
@@ -68,6 +69,7 @@ def _pointwise(fit: "Fit", draws: Draws, conditional: bool) -> Iterator[Floats]:
         yield values if scored.all() else values[:, scored]
 
 
+@one_blas_thread()  # BLAS's other threads would only spin between the small products
 def pointwise_log_likelihood(fit: "Fit") -> Floats:
     "(chain, draw, n) log p(row | the other rows, parameters) in the sample, and 0 outside `scored_rows`."
     scored, sizes = scored_rows(fit.spec.design), fit.posterior.sizes
@@ -104,6 +106,7 @@ def _estimate(
     return Estimate(name, float(scores.sum()), se, method, not note, note, scores, pareto_k)
 
 
+@one_blas_thread()
 def waic(fit: "Fit", conditional: bool = False) -> Estimate:
     """WAIC as a log score, with its standard error over rows. Multiply by -2 for the deviance scale.
 
@@ -122,6 +125,7 @@ def waic(fit: "Fit", conditional: bool = False) -> Estimate:
     return _estimate("WAIC", "given the states" if conditional else "states summed out", scores, note)
 
 
+@one_blas_thread()
 def loo(fit: "Fit") -> Estimate:
     "The leave-one-row-out log score, with its standard error over rows and each row's Pareto k."
     draws = Draws.of(fit).enough_for(fit.spec.design)

@@ -14,6 +14,7 @@ import numpy as np
 from ..data.design import Design
 from ..numerics.compile import Floats, States, kernel
 from .draws import Draws, by_row, log_densities, residuals
+from ..sampling.parallel import one_blas_thread
 from ..states.ffbs import PathLaw, forward, sample_path
 from ..states.smoother import regime_probabilities
 
@@ -80,6 +81,7 @@ def _completed(design: Design, fitted: Floats) -> Floats:
     return np.where(np.column_stack([each.filled for each in design.equations]), np.nan, fitted)
 
 
+@one_blas_thread()  # BLAS's other threads would only spin between the small products
 def replay(fit: "Fit") -> Replay:
     "Run the filter and smoother under the draws, on all the dates that `fit` has seen."
     design, draws, known = fit.design, Draws.of(fit).enough_for(fit.spec.design), _open_dates(fit)
@@ -102,6 +104,7 @@ def replay(fit: "Fit") -> Replay:
     )
 
 
+@one_blas_thread()
 def state_draws(fit: "Fit") -> States:
     "(chain, draw, T) A path for each draw, from its exact conditional. A fit always gives the same ones."
     design, draws, known = fit.design, Draws.of(fit), _open_dates(fit)
